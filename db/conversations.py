@@ -1,0 +1,91 @@
+"""Exchanges, which double as the bot's memory, and the standing of people who were rude."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from db.base import Base, now
+
+
+class Exchange(Base):
+    """One question and its reply."""
+
+    __tablename__ = "exchanges"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    key: Mapped[str | None] = mapped_column(unique=True)
+    created_at: Mapped[datetime] = mapped_column(default=now, index=True)
+    counted: Mapped[bool] = mapped_column(default=True)
+    conversation: Mapped[str | None] = mapped_column(index=True)
+    remembered: Mapped[bool] = mapped_column(default=True)
+
+    platform: Mapped[str]
+    channel: Mapped[str] = mapped_column(default="")
+    thread: Mapped[str] = mapped_column(default="")
+    link: Mapped[str | None]
+    audiences: Mapped[list[str] | None]
+    user: Mapped[str] = mapped_column(default="", index=True)
+    user_name: Mapped[str] = mapped_column(default="")
+
+    question: Mapped[str]
+    reply: Mapped[str]
+    outcome: Mapped[str]
+    private: Mapped[bool] = mapped_column(default=False)
+    confident: Mapped[bool] = mapped_column(default=False)
+    offers_person: Mapped[bool] = mapped_column(default=False)
+    sources: Mapped[list[dict[str, Any]]] = mapped_column(default=list)
+    retrieved: Mapped[list[str]] = mapped_column(default=list)
+    tools: Mapped[list[str]] = mapped_column(default=list)
+    # The audiences of the documents that shaped the reply.
+    drew_on: Mapped[list[str]] = mapped_column(default=list)
+
+    ms: Mapped[int] = mapped_column(default=0)
+    model_calls: Mapped[int] = mapped_column(default=0)
+    tokens: Mapped[int] = mapped_column(default=0)
+    model_fault: Mapped[str | None]
+    trace: Mapped[dict[str, Any]] = mapped_column(default=dict)
+
+
+class Conduct(Base):
+    __tablename__ = "conduct"
+
+    platform: Mapped[str] = mapped_column(primary_key=True)
+    user: Mapped[str] = mapped_column(primary_key=True)
+    conversation: Mapped[str] = mapped_column(primary_key=True)
+    insults: Mapped[int] = mapped_column(default=0)
+    last_insult_at: Mapped[datetime] = mapped_column(default=now)
+    closed_until: Mapped[datetime | None]
+
+
+def exchange_by_key(session: Session, key: str) -> Exchange | None:
+    return session.scalar(select(Exchange).where(Exchange.key == key))
+
+
+def remembered_exchanges(
+    session: Session, conversation: str, *, since: datetime, limit: int
+) -> list[Exchange]:
+    """The latest exchanges of a conversation, oldest first."""
+    latest = session.scalars(
+        select(Exchange)
+        .where(Exchange.conversation == conversation, Exchange.remembered)
+        .where(Exchange.created_at >= since)
+        .order_by(Exchange.id.desc())
+        .limit(limit)
+    )
+    return list(latest)[::-1]
+
+
+def start_afresh(session: Session, conversation: str) -> None:
+    session.execute(
+        update(Exchange).where(Exchange.conversation == conversation).values(remembered=False)
+    )
+
+
+def expire_memory(session: Session, before: datetime) -> None:
+    session.execute(
+        update(Exchange)
+        .where(Exchange.remembered, Exchange.created_at < before)
+        .values(remembered=False)
+    )

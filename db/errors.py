@@ -1,0 +1,2 @@
+class FootnoteError(Exception):
+    """A fault that the operator can mend. Its message is one line that says how."""

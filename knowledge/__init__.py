@@ -1,0 +1,1 @@
+"""Sources, parsing, sections, encoders and the index."""

@@ -1,0 +1,28 @@
+"""Who may read what."""
+
+import re
+from dataclasses import dataclass
+
+from db.errors import FootnoteError
+
+PUBLIC = "public"
+INTERNAL = "internal"
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The documents that a reply may draw on. None means no restriction."""
+
+    audiences: frozenset[str] | None = None
+    sources: frozenset[str] | None = None
+    """Sources by id or by location."""
+
+    def admits(self, audience: str) -> bool:
+        return self.audiences is None or audience in self.audiences
+
+
+def audience_name(text: str) -> str:
+    name = text.strip().lower()
+    if not re.fullmatch(r"\w[\w-]*", name):
+        raise FootnoteError(f"{text!r} is no audience. Use one word, such as public or hr.")
+    return name

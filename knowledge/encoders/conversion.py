@@ -1,0 +1,73 @@
+"""Converts a BERT checkpoint to CTranslate2's int8 format with NumPy alone."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from ctranslate2.specs import common_spec, transformer_spec
+from safetensors.numpy import load_file
+
+from db.errors import FootnoteError
+
+CLASSIFIER_FILE = "classifier.npz"
+
+
+def convert(checkpoint: Path, target: Path) -> None:
+    config = json.loads((checkpoint / "config.json").read_bytes())
+    if config.get("model_type") != "bert":
+        raise FootnoteError(
+            f"{checkpoint} holds a {config.get('model_type')} model; only BERT models are supported."
+        )
+    weights = {
+        name.removeprefix("bert."): tensor.astype(np.float32)
+        for name, tensor in load_file(checkpoint / "model.safetensors").items()
+    }
+
+    def set_linear(spec: Any, *names: str) -> None:
+        spec.weight = np.concatenate([weights[f"{name}.weight"] for name in names])
+        spec.bias = np.concatenate([weights[f"{name}.bias"] for name in names])
+
+    def set_norm(spec: Any, name: str) -> None:
+        spec.gamma, spec.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
+
+    encoder = transformer_spec.TransformerEncoderSpec(
+        config["num_hidden_layers"],
+        config["num_attention_heads"],
+        pre_norm=False,
+        activation=common_spec.Activation.GELU,
+        layernorm_embedding=True,
+        num_source_embeddings=2,
+        embeddings_merge=common_spec.EmbeddingsMerge.ADD,
+    )
+    encoder.scale_embeddings = False
+    encoder.embeddings[0].weight = weights["embeddings.word_embeddings.weight"]
+    encoder.embeddings[1].weight = weights["embeddings.token_type_embeddings.weight"]
+    encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"]
+    set_norm(encoder.layernorm_embedding, "embeddings.LayerNorm")
+    for number, layer in enumerate(encoder.layer):
+        at = f"encoder.layer.{number}"
+        projections = (f"{at}.attention.self.{part}" for part in ("query", "key", "value"))
+        set_linear(layer.self_attention.linear[0], *projections)
+        set_linear(layer.self_attention.linear[1], f"{at}.attention.output.dense")
+        set_norm(layer.self_attention.layer_norm, f"{at}.attention.output.LayerNorm")
+        set_linear(layer.ffn.linear_0, f"{at}.intermediate.dense")
+        set_linear(layer.ffn.linear_1, f"{at}.output.dense")
+        set_norm(layer.ffn.layer_norm, f"{at}.output.LayerNorm")
+
+    classifies = "classifier.weight" in weights
+    model = transformer_spec.TransformerEncoderModelSpec(encoder, pooling_layer=classifies)
+    if classifies:
+        set_linear(model.pooler_dense, "pooler.dense")
+        np.savez(
+            target / CLASSIFIER_FILE,
+            weight=weights["classifier.weight"][0],
+            bias=weights["classifier.bias"][0],
+        )
+    model.config.layer_norm_epsilon = config["layer_norm_eps"]
+    # The encoder is fed token ids, so only the size of its vocabulary matters.
+    model.register_vocabulary([str(number) for number in range(config["vocab_size"])])
+    model.config.unk_token = "0"
+    model.validate()
+    model.optimize(quantization="int8")
+    model.save(str(target))

@@ -1,0 +1,1 @@
+"""Alembic migrations. `db.database.Database` applies them as it opens."""

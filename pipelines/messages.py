@@ -1,0 +1,119 @@
+"""What goes into the assistant and what comes out, the same on every platform."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any, Literal, Protocol
+
+from knowledge.access import Scope
+
+
+class Outcome(StrEnum):
+    ANSWERED = "answered"
+    DECLINED = "declined"
+    CHATTED = "chatted"
+    CLARIFIED = "clarified"
+    ACTED = "acted"
+    MODERATED = "moderated"
+    LIMITED = "limited"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Asker:
+    """Identity as the platform vouches for it, never as a message claims it."""
+
+    id: str = ""
+    name: str = ""
+    email: str | None = None
+    is_staff: bool = False
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where the reply will be read."""
+
+    platform: str
+    scope: Scope
+    channel: str = ""
+    thread: str = ""
+    link: str | None = None
+    private: bool = False
+    """Only the asker can read here: a DM, a slash command, the terminal."""
+    tone: str | None = None
+    """Replaces the configured tone of voice."""
+
+
+@dataclass(frozen=True)
+class Utterance:
+    role: Literal["user", "assistant"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    place: Place
+    asker: Asker = Asker()
+    conversation: str | None = None
+    """Questions that share this share a memory. Without it a question stands alone."""
+    history: tuple[Utterance, ...] = ()
+    """Earlier turns that the caller supplies, ahead of the remembered ones."""
+    key: str | None = None
+    """Asking again under the same key returns the stored reply and repeats no action."""
+    attachments: tuple[str, ...] = ()
+    use_model: bool = True
+    may_act: bool = True
+    """False where nobody asked the bot (auto-answer, shadow mode): no tool, offer or strike."""
+    counted: bool = True
+    """Whether analytics include it."""
+
+
+@dataclass(frozen=True)
+class Citation:
+    document: str
+    section: str
+    url: str | None
+    quote: str
+
+
+@dataclass(frozen=True)
+class Reply:
+    outcome: Outcome
+    text: str
+    """Markdown. A marker such as [1] counts into `sources`."""
+    sources: tuple[Citation, ...] = ()
+    retrieved: tuple[str, ...] = ()
+    tools: tuple[str, ...] = ()
+    private: bool = False
+    """It holds personal details, so only the asker may be shown it."""
+    confident: bool = False
+    """Good enough to post where nobody asked the bot."""
+    offers_person: bool = False
+    model_calls: int = 0
+    ms: int = 0
+    exchange_id: int | None = None
+
+    def as_json(self, question_id: object = None) -> dict[str, Any]:
+        return {
+            "id": question_id,
+            "outcome": self.outcome.value,
+            "text": self.text,
+            "model_calls": self.model_calls,
+            "tools": list(self.tools),
+            "ms": self.ms,
+            "sources": [asdict(source) for source in self.sources],
+            "retrieved": list(self.retrieved),
+        }
+
+
+Progress = Callable[[str], None]
+"""Receives all of the verified text so far, each time it grows. The reply replaces it."""
+
+
+class Answerer(Protocol):
+    def answer(self, question: Question, on_progress: Progress | None = None) -> Reply:
+        """Blocks, may be called from many threads, and stores the exchange.
+
+        A fault while answering gives a `failed` reply; only a fault of the database raises.
+        """
