@@ -90,6 +90,21 @@ def upgrade() -> None:
         sa.UniqueConstraint("source_id", "path", name=op.f("uq_files_source_id_path")),
     )
     op.create_table(
+        "votes",
+        sa.Column("exchange_id", sa.Integer(), nullable=False),
+        sa.Column("user", sa.Text(), nullable=False),
+        sa.Column("value", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("marks", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["exchange_id"], ["exchanges.id"], name=op.f("fk_votes_exchange_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("exchange_id", "user", name=op.f("pk_votes")),
+    )
+    with op.batch_alter_table("votes", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_votes_created_at"), ["created_at"], unique=False)
+
+    op.create_table(
         "documents",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("file_id", sa.Text(), nullable=False),

@@ -1,0 +1,115 @@
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from db.settings import SettingsGroup
+from knowledge.access import audience_name
+
+# Environment variables reach us in lower case, and Slack's ids are in capitals.
+PlatformId = Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True, min_length=1)]
+Audience = Annotated[str, AfterValidator(audience_name)]
+
+
+class ChannelSettings(SettingsGroup):
+    """How the bot behaves in one channel and its threads."""
+
+    mode: Literal["mention", "auto", "shadow", "off"] = "mention"
+    """`mention` answers when asked. `auto` also answers any question that it is sure of.
+    `shadow` posts nothing here and sends its drafts to the staff channel. `off` ignores it."""
+
+    audiences: frozenset[Audience] | None = None
+    """The audiences that replies here may draw on, in place of the platform's own."""
+
+    even_with_outsiders: bool = False
+    """Keeps `audiences` in a Slack channel that guests or another organisation can read."""
+
+    sources: frozenset[str] | None = None
+    """Answers only from these sources, by id or location."""
+
+    tone: str | None = None
+    """Replaces the configured tone of voice."""
+
+
+class PlatformSettings(SettingsGroup):
+    channels: dict[PlatformId, ChannelSettings] = Field(default_factory=dict)
+    """A table for each channel id that differs from the default."""
+
+    staff: frozenset[PlatformId] = frozenset()
+    """The ids of staff: users, and on Discord also roles."""
+
+    staff_channel: PlatformId | None = None
+    """The id of the channel that receives tickets, drafts and digests."""
+
+    staff_group: PlatformId | None = None
+    """The Slack user group or Discord role that new and overdue tickets mention."""
+
+    def channel(self, channel_id: str) -> ChannelSettings:
+        return self.channels.get(channel_id) or ChannelSettings()
+
+
+class SlackSettings(PlatformSettings):
+    """The Slack app. SLACK_BOT_TOKEN switches it on."""
+
+    api_url: str = "https://slack.com/api/"
+    """The Web API's address, for a proxy or a test server."""
+
+
+class DiscordSettings(PlatformSettings):
+    """The Discord bot. DISCORD_TOKEN switches it on."""
+
+    servers: frozenset[PlatformId] = frozenset()
+    """The ids of the servers to serve. Empty, it serves every server that invites it."""
+
+    catch_up_minutes: int = Field(default=120, ge=0)
+    """After downtime, messages up to this old are still answered. 0 switches that off."""
+
+    api_url: str = "https://discord.com/api/v10"
+    """The REST API's address, for a proxy or a test server."""
+
+    gateway_url: str = "wss://gateway.discord.gg/"
+    """The gateway's address, for a proxy or a test server."""
+
+
+class ChatSettings(SettingsGroup):
+    """What Slack and Discord have in common."""
+
+    workers: int = Field(default=8, ge=1, le=48)
+    """How many conversations are answered at once."""
+
+    stream_seconds: float = Field(default=1.5, gt=0)
+    """The pause between updates of a reply that is still being written."""
+
+    shutdown_seconds: float = Field(default=8, ge=0)
+    """How long work in flight may take after SIGTERM before it is handed back."""
+
+    up_emoji: tuple[str, ...] = ("👍", "+1", "thumbsup")
+    """Reactions that count as helpful: characters for Discord, names for Slack and for custom
+    emoji. The first that suits the platform is put under each answer."""
+
+    down_emoji: tuple[str, ...] = ("👎", "-1", "thumbsdown")
+    """Reactions that count as unhelpful."""
+
+    ticket_emoji: tuple[str, ...] = ("🎫", "ticket")
+    """Reactions that open a ticket."""
+
+
+class LimitSettings(SettingsGroup):
+    """Bounds on use in Slack and Discord. 0 lifts a limit."""
+
+    questions_per_person: int = Field(default=60, ge=0)
+    """Questions that one person may ask in a window."""
+
+    questions_per_channel: int = Field(default=600, ge=0)
+    """Questions that one channel may ask in a window."""
+
+    window_minutes: int = Field(default=60, ge=1)
+    """The length of that window."""
+
+    message_characters: int = Field(default=4000, ge=0)
+    """The longest question."""
+
+    queue_depth: int = Field(default=1000, ge=0)
+    """How many messages may wait before new questions are turned away."""
+
+    daily_model_calls: int = Field(default=0, ge=0)
+    """Model calls in a day (UTC), after which the bot quotes."""

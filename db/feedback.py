@@ -1,0 +1,57 @@
+"""Votes on answers: one for each person and exchange."""
+
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, func, select
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from db.base import Base, now
+
+UP = 1
+DOWN = -1
+
+
+class Vote(Base):
+    __tablename__ = "votes"
+
+    exchange_id: Mapped[int] = mapped_column(
+        ForeignKey("exchanges.id", ondelete="CASCADE"), primary_key=True
+    )
+    user: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[int]
+    created_at: Mapped[datetime] = mapped_column(default=now, index=True)
+    # Every reaction that the person has on the answer, oldest first. The newest is the vote.
+    marks: Mapped[list[str]] = mapped_column(default=list)
+
+
+def cast_vote(session: Session, exchange_id: int, user: str, value: int, mark: str = "") -> None:
+    """`mark` names the reaction or button, so that taking it away undoes only its own part."""
+    vote = session.get(Vote, (exchange_id, user)) or Vote(
+        exchange_id=exchange_id, user=user, marks=[]
+    )
+    vote.marks = [*_without(vote.marks, mark), f"{value} {mark}"]
+    vote.value = value
+    session.add(vote)
+
+
+def withdraw_vote(session: Session, exchange_id: int, user: str, mark: str = "") -> None:
+    vote = session.get(Vote, (exchange_id, user))
+    if vote is None:
+        return
+    vote.marks = _without(vote.marks, mark)
+    if vote.marks:
+        vote.value = int(vote.marks[-1].partition(" ")[0])
+    else:
+        session.delete(vote)
+
+
+def count_votes(session: Session, since: datetime | None = None) -> dict[str, int]:
+    query = select(Vote.value, func.count()).group_by(Vote.value)
+    if since:
+        query = query.where(Vote.created_at >= since)
+    counts = {value: count for value, count in session.execute(query)}
+    return {"up": counts.get(UP, 0), "down": counts.get(DOWN, 0)}
+
+
+def _without(marks: list[str], mark: str) -> list[str]:
+    return [each for each in marks if each.partition(" ")[2] != mark]
