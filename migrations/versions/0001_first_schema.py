@@ -19,6 +19,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("platform", "user", "conversation", name=op.f("pk_conduct")),
     )
     op.create_table(
+        "dialogues",
+        sa.Column("conversation", sa.Text(), nullable=False),
+        sa.Column("user", sa.Text(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("product", sa.Text(), nullable=True),
+        sa.Column("serial", sa.Text(), nullable=True),
+        sa.Column("order_id", sa.Text(), nullable=True),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("awaiting", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("conversation", "user", name=op.f("pk_dialogues")),
+    )
+    op.create_table(
         "exchanges",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("key", sa.Text(), nullable=True),
@@ -59,6 +71,43 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_exchanges_user"), ["user"], unique=False)
 
     op.create_table(
+        "link_codes",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_link_codes")),
+    )
+    op.create_table(
+        "linked_accounts",
+        sa.Column("platform", sa.Text(), nullable=False),
+        sa.Column("user", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("platform", "user", name=op.f("pk_linked_accounts")),
+    )
+    with op.batch_alter_table("linked_accounts", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_linked_accounts_email"), ["email"], unique=False)
+
+    op.create_table(
+        "outbox",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("destination", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("payload", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("lane", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("done_at", sa.DateTime(), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_outbox")),
+        sa.UniqueConstraint("key", name=op.f("uq_outbox_key")),
+    )
+    with op.batch_alter_table("outbox", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_outbox_done_at"), ["done_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_outbox_lane"), ["lane"], unique=False)
+
+    op.create_table(
         "sources",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("location", sa.Text(), nullable=False),
@@ -70,6 +119,42 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_sources")),
         sa.UniqueConstraint("location", name=op.f("uq_sources_location")),
     )
+    op.create_table(
+        "tickets",
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("assignee", sa.Text(), nullable=True),
+        sa.Column("waiting_since", sa.DateTime(), nullable=True),
+        sa.Column("reminded", sa.Boolean(), nullable=False),
+        sa.Column("resolved_at", sa.DateTime(), nullable=True),
+        sa.Column("problem", sa.Text(), nullable=False),
+        sa.Column("product", sa.Text(), nullable=True),
+        sa.Column("serial", sa.Text(), nullable=True),
+        sa.Column("order_id", sa.Text(), nullable=True),
+        sa.Column("personal", sa.Boolean(), nullable=False),
+        sa.Column("platform", sa.Text(), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("thread", sa.Text(), nullable=False),
+        sa.Column("link", sa.Text(), nullable=True),
+        sa.Column("conversation", sa.Text(), nullable=True),
+        sa.Column("private_place", sa.Boolean(), nullable=False),
+        sa.Column("audiences", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("user", sa.Text(), nullable=False),
+        sa.Column("user_name", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=True),
+        sa.Column("staff_message", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_tickets")),
+        sa.UniqueConstraint("key", name=op.f("uq_tickets_key")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("tickets", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_tickets_conversation"), ["conversation"], unique=False)
+        batch_op.create_index(batch_op.f("ix_tickets_email"), ["email"], unique=False)
+        batch_op.create_index(batch_op.f("ix_tickets_status"), ["status"], unique=False)
+        batch_op.create_index(batch_op.f("ix_tickets_user"), ["user"], unique=False)
+
     op.create_table(
         "vectors",
         sa.Column("model", sa.Text(), nullable=False),
@@ -89,6 +174,31 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_files")),
         sa.UniqueConstraint("source_id", "path", name=op.f("uq_files_source_id_path")),
     )
+    op.create_table(
+        "ticket_entries",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("ticket_number", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("attachments", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("reuse", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["ticket_number"],
+            ["tickets.number"],
+            name=op.f("fk_ticket_entries_ticket_number"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_ticket_entries")),
+        sa.UniqueConstraint("key", name=op.f("uq_ticket_entries_key")),
+    )
+    with op.batch_alter_table("ticket_entries", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_ticket_entries_ticket_number"), ["ticket_number"], unique=False
+        )
+
     op.create_table(
         "votes",
         sa.Column("exchange_id", sa.Integer(), nullable=False),

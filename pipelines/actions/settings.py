@@ -1,4 +1,4 @@
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 
@@ -105,12 +105,6 @@ class RecordSettings(SettingsGroup):
 class TicketSettings(SettingsGroup):
     """Handing a conversation over to people."""
 
-    staff_platform: Literal["slack", "discord"] = "slack"
-    """Where the staff channel is."""
-    staff_channel: str | None = None
-    """The id of the channel that receives tickets. Unset, they wait in the dashboard."""
-    staff_group: str | None = None
-    """The id of the Slack user group or Discord role that new and overdue tickets mention."""
     overdue_hours: float = Field(default=24, gt=0)
     """A ticket is overdue when its asker has waited this long for a reply."""
     webhook_url: WebAddress | None = None

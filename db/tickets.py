@@ -1,0 +1,128 @@
+"""Tickets and their transcripts."""
+
+import re
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, or_, select
+from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
+
+from db.base import Base, now
+from db.conversations import Exchange
+
+OPEN, CLAIMED, RESOLVED = "open", "claimed", "resolved"
+ASKER, BOT, STAFF = "asker", "bot", "staff"
+
+
+class TicketEntry(Base):
+    __tablename__ = "ticket_entries"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    ticket_number: Mapped[int] = mapped_column(
+        ForeignKey("tickets.number", ondelete="CASCADE"), index=True
+    )
+    key: Mapped[str | None] = mapped_column(unique=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    role: Mapped[str]
+    author: Mapped[str] = mapped_column(default="")
+    text: Mapped[str]
+    attachments: Mapped[list[str]] = mapped_column(default=list)
+    # Staff want this reply to become a curated answer once the ticket is resolved.
+    reuse: Mapped[bool] = mapped_column(default=False)
+
+
+class Ticket(Base):
+    __tablename__ = "tickets"
+    # Old buttons and links must not come to mean another ticket after a deletion.
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    number: Mapped[int] = mapped_column(primary_key=True)
+    key: Mapped[str | None] = mapped_column(unique=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    status: Mapped[str] = mapped_column(default=OPEN, index=True)
+    assignee: Mapped[str | None]
+    # Unset while the last word is the staff's.
+    waiting_since: Mapped[datetime | None]
+    reminded: Mapped[bool] = mapped_column(default=False)
+    resolved_at: Mapped[datetime | None]
+
+    problem: Mapped[str]
+    product: Mapped[str | None]
+    serial: Mapped[str | None]
+    order_id: Mapped[str | None]
+    # It holds personal records, so replies reach the asker privately.
+    personal: Mapped[bool] = mapped_column(default=False)
+
+    platform: Mapped[str]
+    channel: Mapped[str]
+    thread: Mapped[str]
+    link: Mapped[str | None]
+    conversation: Mapped[str | None] = mapped_column(index=True)
+    private_place: Mapped[bool]
+    audiences: Mapped[list[str] | None]
+    user: Mapped[str] = mapped_column(index=True)
+    user_name: Mapped[str]
+    email: Mapped[str | None] = mapped_column(index=True)
+    staff_message: Mapped[str | None]
+
+    entries: Mapped[list[TicketEntry]] = relationship(
+        lazy="selectin", order_by=TicketEntry.id, cascade="all, delete-orphan"
+    )
+
+    @property
+    def id(self) -> str:
+        return f"T-{self.number}"
+
+    @property
+    def summary(self) -> str:
+        order = self.order_id and f"order {self.order_id}"
+        about = ", ".join(part for part in (self.product, self.serial, order) if part)
+        return f"{about}: {self.problem}" if about else self.problem
+
+
+def ticket_by_id(session: Session, ticket_id: str, *, lock: bool = False) -> Ticket | None:
+    written = re.fullmatch(r"(?:t-?|#)?(\d{1,9})", ticket_id.strip().lower())
+    return session.get(Ticket, int(written[1]), with_for_update=lock or None) if written else None
+
+
+def ticket_by_key(session: Session, key: str) -> Ticket | None:
+    """The ticket that a request opened or was added to."""
+    joined = select(TicketEntry.ticket_number).where(TicketEntry.key == key)
+    return session.scalar(select(Ticket).where(or_(Ticket.key == key, Ticket.number.in_(joined))))
+
+
+def all_tickets(session: Session, status: str | None = None) -> list[Ticket]:
+    query = select(Ticket).order_by(Ticket.number)
+    return list(session.scalars(query.where(Ticket.status == status) if status else query))
+
+
+def tickets_of(session: Session, platform: str, user: str, email: str | None) -> list[Ticket]:
+    """Somebody's tickets, newest first. An asker with neither id nor address owns none."""
+    owned = (Ticket.platform == platform) & (Ticket.user == user) & (Ticket.user != "")
+    if email:
+        owned |= Ticket.email == email.lower()
+    return list(session.scalars(select(Ticket).where(owned).order_by(Ticket.number.desc())))
+
+
+def unresolved_in(session: Session, conversation: str | None) -> list[Ticket]:
+    """Newest first."""
+    if conversation is None:
+        return []
+    query = select(Ticket).where(Ticket.conversation == conversation, Ticket.status != RESOLVED)
+    return list(session.scalars(query.order_by(Ticket.number.desc())))
+
+
+def newly_overdue(session: Session, before: datetime) -> list[Ticket]:
+    query = select(Ticket).where(Ticket.waiting_since <= before, ~Ticket.reminded)
+    return list(session.scalars(query.order_by(Ticket.number)))
+
+
+def transcript_of(session: Session, conversation: str, user: str, limit: int) -> list[Exchange]:
+    """A conversation's latest exchanges, oldest first, without other people's private ones."""
+    latest = session.scalars(
+        select(Exchange)
+        .where(Exchange.conversation == conversation, Exchange.remembered)
+        .where(or_(~Exchange.private, Exchange.user == user))
+        .order_by(Exchange.id.desc())
+        .limit(limit)
+    )
+    return list(latest)[::-1]

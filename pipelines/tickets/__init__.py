@@ -1,0 +1,1 @@
+"""Handing a conversation to staff, and carrying their replies back."""

@@ -1,0 +1,235 @@
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy.orm import Session
+
+from db import tickets
+from db.base import now
+from db.conversations import Exchange
+from db.database import Database
+from db.dialogues import CONSENT, Dialogue, save_dialogue
+from db.errors import FootnoteError
+from db.tickets import CLAIMED, RESOLVED, STAFF, Ticket, TicketEntry
+from knowledge.access import Scope
+from pipelines.actions.settings import TicketSettings
+from pipelines.messages import Asker, Question
+from pipelines.tickets.drafting import (
+    asker_entry,
+    audiences_of,
+    draft_ticket,
+    matter_of,
+    question_of,
+    widest,
+)
+from pipelines.tickets.notices import Notifier, StaffNotice
+from pipelines.tickets.views import StaffPost, staff_post
+
+
+class TicketError(FootnoteError):
+    """Its message is fit to show to the person who tried."""
+
+
+@dataclass(frozen=True)
+class Opened:
+    ticket: Ticket
+    new: bool
+    """False when the asker already had a ticket for this."""
+
+    @property
+    def text(self) -> str:
+        if self.new:
+            return f"I've opened ticket {self.ticket.id}. A person will pick it up from here."
+        if self.ticket.status == RESOLVED:
+            return f"That was ticket {self.ticket.id}, which is resolved."
+        return f"Your ticket {self.ticket.id} is already with the team, and this is on it."
+
+
+class TicketDesk:
+    """Every change to a ticket. Each is one transaction with the notices that it causes."""
+
+    def __init__(self, database: Database, settings: TicketSettings, dashboard_url: str) -> None:
+        self._database = database
+        self._settings = settings
+        self._notifier = Notifier(settings, dashboard_url)
+
+    def open(self, question: Question, about: Dialogue) -> Opened:
+        """Opens a ticket, unless this key or this matter in this conversation already has one."""
+        with self._database.write() as session:
+            if question.key and (known := tickets.ticket_by_key(session, question.key)):
+                return Opened(known, new=known.key == question.key)
+            return self._open(session, question, about)
+
+    def open_from_exchange(self, exchange_id: int, by: Asker) -> Opened:
+        """For a button or a reaction on a reply. Staff may open one on the asker's behalf."""
+        with self._database.write() as session:
+            exchange = session.get(Exchange, exchange_id, with_for_update=True)
+            if exchange is None:
+                raise TicketError("I no longer have that question. Please ask it again.")
+            if exchange.user != by.id and not by.is_staff:
+                raise TicketError("Only the person who asked can open a ticket for this.")
+            question = question_of(exchange, by)
+            if known := tickets.ticket_by_key(session, question.key or ""):
+                return Opened(known, new=False)
+            about = matter_of(session, exchange)
+            about.awaiting = None
+            save_dialogue(session, about)
+            return self._open(session, question, about, exchange)
+
+    def offer_ticket(self, exchange_id: int) -> None:
+        """Lets the asker accept in words an offer that was made about this exchange."""
+        with self._database.write() as session:
+            if exchange := session.get(Exchange, exchange_id):
+                about = matter_of(session, exchange)
+                about.awaiting = CONSENT
+                save_dialogue(session, about)
+
+    def add_message(self, question: Question) -> Ticket | None:
+        """Passes a message on to the unresolved ticket that its author has there, if any."""
+        with self._database.read() as session:
+            found = _ticket_for_message(session, question)
+        if found is None:
+            return None
+        with self._database.write() as session:
+            ticket = _locked(session, found.id)
+            if not (question.key and tickets.ticket_by_key(session, question.key)):
+                self._add(session, ticket, question)
+            return ticket
+
+    def claim(self, ticket_id: str, by: Asker) -> Ticket:
+        with self._database.write() as session:
+            ticket = _for_staff(session, ticket_id, by)
+            if ticket.status == RESOLVED:
+                raise TicketError(f"{ticket.id} is already resolved.")
+            if ticket.assignee != _name(by):
+                ticket.status, ticket.assignee = CLAIMED, _name(by)
+                self._notifier.announce(session, ticket, "claimed")
+            return ticket
+
+    def reply(
+        self, ticket_id: str, by: Asker, text: str, *, key: str | None = None, reuse: bool = False
+    ) -> Ticket:
+        """Sends the text to the asker, and claims the ticket if nobody has."""
+        if not text.strip():
+            raise TicketError("The reply is empty.")
+        with self._database.write() as session:
+            ticket = _for_staff(session, ticket_id, by)
+            if key and tickets.ticket_by_key(session, key):
+                return ticket
+            entry = TicketEntry(key=key, role=STAFF, author=_name(by), text=text, reuse=reuse)
+            ticket.entries.append(entry)
+            ticket.waiting_since = None
+            if ticket.status == tickets.OPEN:
+                ticket.status, ticket.assignee = CLAIMED, _name(by)
+            self._notifier.announce(session, ticket, "replied", entry)
+            self._notifier.tell_asker(
+                session, ticket, f"**{entry.author}** replied on ticket {ticket.id}:\n\n{text}"
+            )
+            return ticket
+
+    def resolve(self, ticket_id: str, by: Asker) -> Ticket:
+        with self._database.write() as session:
+            ticket = _for_staff(session, ticket_id, by)
+            if ticket.status != RESOLVED:
+                ticket.status, ticket.resolved_at, ticket.waiting_since = RESOLVED, now(), None
+                ticket.assignee = ticket.assignee or _name(by)
+                self._notifier.announce(session, ticket, "resolved")
+                self._notifier.tell_asker(
+                    session, ticket, f"Ticket {ticket.id} is resolved. Ask again if you need more."
+                )
+            return ticket
+
+    def remind_of_overdue(self) -> None:
+        """Tells staff once for each wait."""
+        before = now() - timedelta(hours=self._settings.overdue_hours)
+        with self._database.write() as session:
+            for ticket in tickets.newly_overdue(session, before):
+                ticket.reminded = True
+                self._notifier.announce(session, ticket, "overdue")
+
+    def staff_post(self, notice: StaffNotice, scope: Scope) -> StaffPost | None:
+        """The notice as a channel with this scope may see it. None if the ticket is gone."""
+        ticket = self.find(notice.ticket_id)
+        if ticket is None:
+            return None
+        return staff_post(ticket, notice.event, notice.entry_id, scope, self._notifier.url(ticket))
+
+    def note_card(self, ticket_id: str, message_id: str) -> None:
+        with self._database.write() as session:
+            _locked(session, ticket_id).staff_message = message_id
+
+    def find(self, ticket_id: str) -> Ticket | None:
+        """Checks no access."""
+        with self._database.read() as session:
+            return tickets.ticket_by_id(session, ticket_id)
+
+    def owned_by(self, question: Question) -> list[Ticket]:
+        """The asker's tickets, newest first."""
+        asker = question.asker
+        with self._database.read() as session:
+            owned = tickets.tickets_of(session, question.place.platform, asker.id, asker.email)
+            here = tickets.unresolved_in(session, question.conversation)
+            return owned or [ticket for ticket in here if ticket.user == asker.id]
+
+    def taken_over(self, conversation: str) -> bool:
+        with self._database.read() as session:
+            return any(ticket.assignee for ticket in tickets.unresolved_in(session, conversation))
+
+    def _open(
+        self, session: Session, question: Question, about: Dialogue, stored: Exchange | None = None
+    ) -> Opened:
+        for ticket in tickets.unresolved_in(session, question.conversation):
+            if ticket.user == question.asker.id and _same_matter(ticket, about):
+                ticket.product = ticket.product or about.product
+                ticket.serial = ticket.serial or about.serial
+                ticket.order_id = ticket.order_id or about.order_id
+                ticket.personal |= bool(ticket.serial or ticket.order_id)
+                self._add(session, ticket, question)
+                return Opened(ticket, new=False)
+        ticket = draft_ticket(session, question, about, stored)
+        session.add(ticket)
+        self._notifier.announce(session, ticket, "opened")
+        return Opened(ticket, new=True)
+
+    def _add(self, session: Session, ticket: Ticket, question: Question) -> None:
+        entry = asker_entry(question)
+        ticket.entries.append(entry)
+        ticket.audiences = widest([ticket.audiences, audiences_of(question.place)])
+        if ticket.waiting_since is None:
+            ticket.waiting_since, ticket.reminded = now(), False
+        self._notifier.announce(session, ticket, "message", entry)
+
+
+def _locked(session: Session, ticket_id: str) -> Ticket:
+    ticket = tickets.ticket_by_id(session, ticket_id, lock=True)
+    if ticket is None:
+        raise TicketError(f"There is no ticket {ticket_id}.")
+    return ticket
+
+
+def _for_staff(session: Session, ticket_id: str, by: Asker) -> Ticket:
+    if not by.is_staff:
+        raise TicketError("Only staff can do that.")
+    return _locked(session, ticket_id)
+
+
+def _name(person: Asker) -> str:
+    return person.name or person.id or "Support"
+
+
+def _same_matter(ticket: Ticket, about: Dialogue) -> bool:
+    pairs = ((ticket.serial, about.serial), (ticket.order_id, about.order_id))
+    return not any(old and new and old != new for old, new in pairs)
+
+
+def _ticket_for_message(session: Session, question: Question) -> Ticket | None:
+    asker, place = question.asker, question.place
+    for ticket in tickets.unresolved_in(session, question.conversation):
+        if ticket.user == asker.id:
+            return ticket
+    if place.private:
+        # A reply that arrived by direct message is answered there, not in the ticket's thread.
+        for ticket in tickets.tickets_of(session, place.platform, asker.id, None):
+            replied = any(entry.role == STAFF for entry in ticket.entries)
+            if replied and ticket.status != RESOLVED and (ticket.personal or ticket.private_place):
+                return ticket
+    return None

@@ -1,0 +1,103 @@
+"""Making a ticket out of a conversation."""
+
+from sqlalchemy.orm import Session
+
+from db.base import now
+from db.conversations import Exchange
+from db.dialogues import Dialogue, dialogue_of
+from db.tickets import ASKER, BOT, Ticket, TicketEntry, transcript_of
+from knowledge.access import Scope
+from pipelines.messages import Asker, Place, Question
+
+TRANSCRIPT_EXCHANGES = 20
+PROBLEM_CHARACTERS = 500
+
+
+def draft_ticket(
+    session: Session, question: Question, about: Dialogue, stored: Exchange | None
+) -> Ticket:
+    """`stored` is the question's own exchange, when it has been answered already."""
+    asker, place = question.asker, question.place
+    exchanges = []
+    if question.conversation:
+        exchanges = transcript_of(session, question.conversation, asker.id, TRANSCRIPT_EXCHANGES)
+    if stored and stored not in exchanges:
+        exchanges.insert(0, stored)
+    entries = [
+        TicketEntry(role=ASKER if said.role == "user" else BOT, text=said.text)
+        for said in question.history
+    ]
+    for exchange in exchanges:
+        at = exchange.created_at
+        entries += [
+            TicketEntry(
+                role=ASKER, author=exchange.user_name, text=exchange.question, created_at=at
+            ),
+            TicketEntry(role=BOT, text=exchange.reply, created_at=at),
+        ]
+    problem = " ".join((about.problem or question.text).split())
+    return Ticket(
+        key=question.key,
+        waiting_since=now(),
+        problem=problem[:PROBLEM_CHARACTERS] + ("…" if problem[PROBLEM_CHARACTERS:] else ""),
+        product=about.product,
+        serial=about.serial,
+        order_id=about.order_id,
+        personal=bool(about.serial or about.order_id) or any(each.private for each in exchanges),
+        platform=place.platform,
+        channel=place.channel,
+        thread=place.thread,
+        link=place.link,
+        conversation=question.conversation,
+        private_place=place.private,
+        audiences=widest([audiences_of(place), *(each.audiences for each in exchanges)]),
+        user=asker.id,
+        user_name=asker.name,
+        email=asker.email.lower() if asker.email else None,
+        entries=entries if stored else [*entries, asker_entry(question)],
+    )
+
+
+def asker_entry(question: Question) -> TicketEntry:
+    return TicketEntry(
+        key=question.key,
+        role=ASKER,
+        author=question.asker.name,
+        text=question.text,
+        attachments=list(question.attachments),
+    )
+
+
+def question_of(exchange: Exchange, by: Asker) -> Question:
+    """The question behind a stored exchange, keyed as a request for a ticket about it."""
+    scope = Scope(None if exchange.audiences is None else frozenset(exchange.audiences))
+    # Only a thread is known to be shared. A slash command has a channel, yet was private.
+    private = not exchange.thread
+    return Question(
+        text=exchange.question,
+        place=Place(
+            exchange.platform, scope, exchange.channel, exchange.thread, exchange.link, private
+        ),
+        asker=by if by.id == exchange.user else Asker(exchange.user, exchange.user_name),
+        conversation=exchange.conversation,
+        key=f"exchange:{exchange.id}:{exchange.created_at.isoformat()}",
+    )
+
+
+def matter_of(session: Session, exchange: Exchange) -> Dialogue:
+    """What a ticket about this exchange would be about."""
+    about = dialogue_of(session, exchange.conversation, exchange.user)
+    if not (exchange.tools and about.problem):
+        about.problem = exchange.question
+    return about
+
+
+def audiences_of(place: Place) -> list[str] | None:
+    return None if place.scope.audiences is None else sorted(place.scope.audiences)
+
+
+def widest(audience_lists: list[list[str] | None]) -> list[str] | None:
+    """None stands for every audience."""
+    if None in audience_lists:
+        return None
+    return sorted({audience for audiences in audience_lists for audience in audiences or ()})

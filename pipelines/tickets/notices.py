@@ -1,0 +1,81 @@
+"""Telling staff, the asker and the outside help desk about a ticket, through the outbox."""
+
+from dataclasses import asdict, dataclass
+from uuid import uuid4
+
+from sqlalchemy.orm import Session
+
+from db import outbox
+from db.tickets import Ticket, TicketEntry
+from knowledge.access import Scope
+from pipelines.actions.settings import TicketSettings
+from pipelines.tickets.views import Event, as_json, fits
+from pipelines.tickets.webhook import WEBHOOK
+
+STAFF_CHANNEL = "staff"
+TO_STAFF = "ticket.staff"
+TO_ASKER = "ticket.asker"
+# Elsewhere, such as in the terminal, an asker reads replies by asking for the ticket's status.
+REACHABLE_PLATFORMS = ("slack", "discord")
+
+
+@dataclass(frozen=True)
+class StaffNotice:
+    """It holds no text: what the channel may see is decided as it is sent."""
+
+    ticket_id: str
+    event: Event
+    entry_id: int | None
+
+
+@dataclass(frozen=True)
+class AskerNotice:
+    ticket_id: str
+    channel: str
+    thread: str
+    user: str
+    text: str
+    private: bool
+
+
+class Notifier:
+    def __init__(self, settings: TicketSettings, dashboard_url: str) -> None:
+        self._settings = settings
+        self._dashboard_url = dashboard_url.rstrip("/")
+
+    def url(self, ticket: Ticket) -> str:
+        return f"{self._dashboard_url}/tickets/{ticket.id}"
+
+    def announce(
+        self, session: Session, ticket: Ticket, event: Event, entry: TicketEntry | None = None
+    ) -> None:
+        session.flush()
+        settings = self._settings
+        notice = StaffNotice(ticket.id, event, entry.id if entry else None)
+        _queue(session, ticket, STAFF_CHANNEL, TO_STAFF, asdict(notice))
+        if settings.webhook_url:
+            shown = fits(ticket, Scope(frozenset(settings.webhook_audiences)))
+            body = (as_json(ticket) if shown else {"id": ticket.id}) | {"url": self.url(ticket)}
+            _queue(session, ticket, WEBHOOK, WEBHOOK, {"event": f"ticket.{event}", "ticket": body})
+
+    def tell_asker(self, session: Session, ticket: Ticket, text: str) -> None:
+        if ticket.platform in REACHABLE_PLATFORMS:
+            private = ticket.personal or ticket.private_place
+            notice = AskerNotice(
+                ticket.id, ticket.channel, ticket.thread, ticket.user, text, private
+            )
+            _queue(session, ticket, ticket.platform, TO_ASKER, asdict(notice))
+
+
+def _queue(
+    session: Session, ticket: Ticket, destination: str, kind: str, payload: dict[str, object]
+) -> None:
+    # The change and its notice share a transaction, so a repeat never gets this far.
+    outbox.enqueue(
+        session,
+        key=uuid4().hex,
+        destination=destination,
+        kind=kind,
+        payload=payload,
+        lane=f"{kind}:{ticket.id}",
+    )

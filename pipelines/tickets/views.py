@@ -1,0 +1,109 @@
+"""A ticket as staff channels, help desks and scripts see it."""
+
+from dataclasses import dataclass
+from textwrap import shorten
+from typing import Any, Literal
+
+from db.tickets import ASKER, RESOLVED, Ticket, TicketEntry
+from knowledge.access import Scope
+
+Event = Literal["opened", "message", "claimed", "replied", "resolved", "overdue"]
+CARD_ENTRIES = 6
+
+
+@dataclass(frozen=True)
+class StaffPost:
+    """What to put in the staff channel for one event. The texts are Markdown."""
+
+    ticket_id: str
+    card: str
+    """The ticket as it stands: its first post, which carries the buttons."""
+    card_id: str | None
+    """The id of that post, once there is one."""
+    update: str | None
+    """What to say under the card. None when the card is itself the news."""
+    ping: bool
+    """Whether to mention the staff group."""
+    resolved: bool
+
+
+def fits(ticket: Ticket, scope: Scope) -> bool:
+    """Whether readers with this scope could read everything at the ticket's origin."""
+    if ticket.audiences is None:
+        return scope.audiences is None
+    return all(scope.admits(audience) for audience in ticket.audiences)
+
+
+def as_json(ticket: Ticket) -> dict[str, Any]:
+    return {
+        "id": ticket.id,
+        "status": ticket.status,
+        "summary": ticket.summary,
+        "product": ticket.product,
+        "serial": ticket.serial,
+        "order_id": ticket.order_id,
+        "assignee": ticket.assignee,
+        "platform": ticket.platform,
+        "user": ticket.user,
+        "name": ticket.user_name,
+        "email": ticket.email,
+        "link": ticket.link,
+        "created_at": ticket.created_at.isoformat(),
+        "resolved_at": ticket.resolved_at.isoformat() if ticket.resolved_at else None,
+        "transcript": [
+            {
+                "role": entry.role,
+                "author": entry.author,
+                "text": entry.text,
+                "attachments": entry.attachments,
+                "at": entry.created_at.isoformat(),
+            }
+            for entry in ticket.entries
+        ],
+    }
+
+
+def staff_post(
+    ticket: Ticket, event: Event, entry_id: int | None, scope: Scope, url: str
+) -> StaffPost:
+    shown = fits(ticket, scope)
+    entry = next((entry for entry in ticket.entries if entry.id == entry_id), None)
+    return StaffPost(
+        ticket_id=ticket.id,
+        card=_card(ticket, url) if shown else f"**Ticket {ticket.id}** · [Open it]({url})",
+        card_id=ticket.staff_message,
+        update=_quoted(entry) if entry and shown else _news(ticket, event),
+        ping=event in ("opened", "overdue"),
+        resolved=ticket.status == RESOLVED,
+    )
+
+
+def _card(ticket: Ticket, url: str) -> str:
+    status = f"{ticket.status} by {ticket.assignee}" if ticket.assignee else ticket.status
+    asker = ticket.user_name or ticket.email or ticket.user or "somebody"
+    links = [f"[Thread]({ticket.link})"] if ticket.link else []
+    said = [entry for entry in ticket.entries if entry.role == ASKER][-CARD_ENTRIES:]
+    return "\n\n".join(
+        [
+            f"**Ticket {ticket.id}** · {status} · from {asker} on {ticket.platform.title()}",
+            ticket.summary,
+            *(_quoted(entry, 160) for entry in said if entry.text != ticket.problem),
+            " · ".join([*links, f"[Transcript]({url})"]),
+        ]
+    )
+
+
+def _news(ticket: Ticket, event: Event) -> str | None:
+    return {
+        "message": f"The asker added to {ticket.id}.",
+        "claimed": f"{ticket.assignee} claimed {ticket.id}.",
+        "replied": f"A reply was sent on {ticket.id}.",
+        "resolved": f"{ticket.id} is resolved.",
+        "overdue": f"{ticket.id} is overdue: the asker is still waiting for a reply.",
+    }.get(event)
+
+
+def _quoted(entry: TicketEntry, width: int | None = None) -> str:
+    text = shorten(entry.text, width, placeholder="…") if width else entry.text
+    lines = f"**{entry.author or entry.role.title()}:** {text}".splitlines()
+    return "\n".join(f"> {line}" for line in [*lines, *entry.attachments])

@@ -1,0 +1,56 @@
+"""Signed delivery of ticket events to an outside help desk."""
+
+import hmac
+import json
+import logging
+import time
+
+import httpx
+
+from db import outbox
+from db.database import Database
+from pipelines.actions.settings import TicketSettings
+
+WEBHOOK = "webhook"
+TIMEOUT_SECONDS = 10
+
+log = logging.getLogger(__name__)
+
+
+def signature(secret: str, timestamp: str, body: bytes) -> str:
+    signed = timestamp.encode() + b"." + body
+    return "sha256=" + hmac.new(secret.encode(), signed, "sha256").hexdigest()
+
+
+def deliver_webhooks(database: Database, settings: TicketSettings) -> None:
+    """Sends what is due. After a failure the rest waits for the next call."""
+    if not (settings.webhook_url and settings.webhook_secret):
+        return
+    while True:
+        with database.write() as session:
+            due = outbox.claim(session, [WEBHOOK], limit=1)
+        if not due:
+            return
+        error = _post(due[0], settings.webhook_url, settings.webhook_secret.get_secret_value())
+        with database.write() as session:
+            if error:
+                outbox.retry_later(session, due[0].id, error)
+                log.warning("The ticket webhook failed (%s). Check tickets.webhook_url.", error)
+                return
+            outbox.finish(session, due[0].id)
+
+
+def _post(message: outbox.Outgoing, url: str, secret: str) -> str | None:
+    body = json.dumps(message.payload).encode()
+    timestamp = str(int(time.time()))
+    headers = {
+        "Content-Type": "application/json",
+        "X-Footnote-Delivery": message.key,
+        "X-Footnote-Timestamp": timestamp,
+        "X-Footnote-Signature": signature(secret, timestamp, body),
+    }
+    try:
+        response = httpx.post(url, content=body, headers=headers, timeout=TIMEOUT_SECONDS)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        return type(error).__name__
+    return None if response.is_success else f"HTTP {response.status_code}"
