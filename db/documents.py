@@ -1,10 +1,11 @@
 """What Footnote knows: sources hold files, files hold documents, sections and chunks."""
 
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy import ForeignKey, Select, UniqueConstraint, and_, delete, func, select
+from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
 
 from db.base import Base
 
@@ -84,3 +85,57 @@ class Vector(Base):
     model: Mapped[str] = mapped_column(primary_key=True)
     content_hash: Mapped[str] = mapped_column(primary_key=True)
     values: Mapped[bytes]
+
+
+def all_sources(session: Session) -> list[Source]:
+    return list(session.scalars(select(Source).order_by(Source.location)))
+
+
+def fingerprints(session: Session, source_id: str) -> dict[str, str]:
+    rows = session.execute(select(File.path, File.fingerprint).where(File.source_id == source_id))
+    return {row.path: row.fingerprint for row in rows}
+
+
+def remove_files(session: Session, source_id: str, paths: Iterable[str]) -> None:
+    for path in paths:
+        session.execute(delete(File).where(File.source_id == source_id, File.path == path))
+
+
+def count_documents(
+    session: Session, *, audience: str | None = None, source_id: str | None = None
+) -> int:
+    query = select(func.count()).select_from(Document).join(File).join(Source)
+    if audience:
+        query = query.where(Source.audience == audience)
+    if source_id:
+        query = query.where(Source.id == source_id)
+    return session.execute(query).scalar_one()
+
+
+def chunks_embedded(session: Session, source_id: str, model: str) -> dict[str, bool]:
+    """Each chunk of a source by id, and whether the model's vector for it is cached."""
+    query = _with_vector(select(Chunk.id, Vector.model), model).join(Section).join(Document)
+    rows = session.execute(query.join(File).where(File.source_id == source_id))
+    return {chunk_id: cached is not None for chunk_id, cached in rows}
+
+
+def chunks_with_vectors(
+    session: Session, chunk_ids: Collection[str], model: str
+) -> list[tuple[Chunk, bytes | None]]:
+    query = _with_vector(select(Chunk, Vector.values), model).where(Chunk.id.in_(chunk_ids))
+    return [(chunk, values) for chunk, values in session.execute(query)]
+
+
+def located_chunks(
+    session: Session, chunk_ids: Collection[str]
+) -> list[tuple[Chunk, Section, Document, Source]]:
+    query = select(Chunk, Section, Document, Source).select_from(Chunk)
+    rows = session.execute(
+        query.join(Section).join(Document).join(File).join(Source).where(Chunk.id.in_(chunk_ids))
+    )
+    return [(chunk, section, document, source) for chunk, section, document, source in rows]
+
+
+def _with_vector(query: Select[Any, Any], model: str) -> Select[Any, Any]:
+    cached = and_(Vector.model == model, Vector.content_hash == Chunk.content_hash)
+    return query.select_from(Chunk).outerjoin(Vector, cached)

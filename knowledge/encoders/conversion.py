@@ -9,19 +9,16 @@ from ctranslate2.specs import common_spec, transformer_spec
 from safetensors.numpy import load_file
 
 from db.errors import FootnoteError
-
-CLASSIFIER_FILE = "classifier.npz"
+from knowledge.encoders.cache import CLASSIFIER_FILE, WEIGHTS_FILE
 
 
 def convert(checkpoint: Path, target: Path) -> None:
     config = json.loads((checkpoint / "config.json").read_bytes())
-    if config.get("model_type") != "bert":
-        raise FootnoteError(
-            f"{checkpoint} holds a {config.get('model_type')} model; only BERT models are supported."
-        )
+    if (kind := config.get("model_type")) != "bert":
+        raise FootnoteError(f"{checkpoint} holds a {kind} model, and only BERT is supported.")
     weights = {
         name.removeprefix("bert."): tensor.astype(np.float32)
-        for name, tensor in load_file(checkpoint / "model.safetensors").items()
+        for name, tensor in load_file(checkpoint / WEIGHTS_FILE).items()
     }
 
     def set_linear(spec: Any, *names: str) -> None:

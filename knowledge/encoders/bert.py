@@ -1,0 +1,77 @@
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import ctranslate2
+import numpy as np
+from tokenizers import Tokenizer
+
+from knowledge.encoders import Vectors
+from knowledge.encoders.cache import TOKENIZER_FILE, converted_model
+
+# Larger batches are no faster on a CPU, and their memory is never given back.
+_BATCH_TOKENS = 512
+_MOST_WORKERS = 8
+
+
+@dataclass(frozen=True)
+class Tokens:
+    ids: list[int]
+    second_text_at: int | None = None
+
+    @property
+    def type_ids(self) -> list[int]:
+        first = self.second_text_at or len(self.ids)
+        return [0] * first + [1] * (len(self.ids) - first)
+
+
+class Bert:
+    """A tokenizer and an int8 encoder that spreads its batches over the cores."""
+
+    def __init__(self, name: str) -> None:
+        self.folder = converted_model(name)
+        self._tokenizer = Tokenizer.from_file(self.folder / TOKENIZER_FILE).compile()
+        self.start, self.end = self._tokenizer.encode("", padding=None).ids
+        workers = min(os.cpu_count() or 1, _MOST_WORKERS)
+        self._encoder = ctranslate2.Encoder(
+            str(self.folder), compute_type="auto", inter_threads=workers, intra_threads=1
+        )
+        self._pool = ThreadPoolExecutor(workers, thread_name_prefix="encoder")
+
+    def tokenize(self, text: str) -> list[int]:
+        return self._tokenizer.encode(
+            text, add_special_tokens=False, padding=None, truncation=None
+        ).ids
+
+    def run(
+        self, inputs: Sequence[Tokens], read: Callable[[Any, list[Tokens]], Vectors]
+    ) -> Vectors:
+        """What `read` takes from the encoder's output for each input, in the inputs' order."""
+
+        def forward(batch: list[Tokens]) -> Vectors:
+            output = self._encoder.forward_batch(
+                [tokens.ids for tokens in batch],
+                token_type_ids=[tokens.type_ids for tokens in batch],
+            )
+            return read(output, batch)
+
+        order = sorted(range(len(inputs)), key=lambda at: -len(inputs[at].ids))
+        results = self._pool.map(forward, _batches([inputs[at] for at in order]))
+        return np.array(list(chain.from_iterable(results)), np.float32)[np.argsort(order)]
+
+
+def windows(ids: list[int], size: int) -> list[list[int]]:
+    """Even pieces of at most `size`, so that nothing is lost to an encoder's length limit."""
+    count = max(-(-len(ids) // size), 1)
+    return [ids[len(ids) * at // count : len(ids) * (at + 1) // count] for at in range(count)]
+
+
+def _batches(longest_first: list[Tokens]) -> Iterator[list[Tokens]]:
+    start = 0
+    while start < len(longest_first):
+        size = max(_BATCH_TOKENS // len(longest_first[start].ids), 1)
+        yield longest_first[start : start + size]
+        start += size

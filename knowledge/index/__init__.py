@@ -1,0 +1,43 @@
+"""The search index: derived from SQL, and rebuilt from it at will."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from knowledge.encoders import Vectors
+
+
+@dataclass(frozen=True)
+class Entry:
+    chunk_id: str
+    source_id: str
+    audience: str
+    terms: str
+    model: str = ""
+    """The embedder of `vector`; empty while the chunk is searchable by keyword only."""
+    vector: Vectors | None = None
+
+
+@dataclass(frozen=True)
+class Query:
+    terms: Sequence[str]
+    model: str
+    vector: Vectors
+    vector_weight: float
+    limit: int
+    audiences: Collection[str] | None
+    source_ids: Collection[str] | None
+
+
+class Index(Protocol):
+    def contents(self, source_id: str) -> dict[str, tuple[str, str]]:
+        """The audience and model under which each chunk of a source is held, by chunk id."""
+
+    def put(self, entries: Sequence[Entry]) -> None: ...
+
+    def remove(self, chunk_ids: Collection[str]) -> None: ...
+
+    def search(self, query: Query) -> dict[str, float]:
+        """Chunk ids, best first, with scores from 0 to 1 that rank but measure no confidence."""
+
+    def close(self) -> None: ...

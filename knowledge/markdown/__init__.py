@@ -1,0 +1,1 @@
+"""Markdown is the one form that every document takes inside Footnote."""

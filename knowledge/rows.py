@@ -1,0 +1,43 @@
+"""A parsed file as database rows, with ids that depend on its place and content alone."""
+
+from collections.abc import Iterator
+
+from db.base import Base
+from db.documents import Chunk, Document, File, Section
+from knowledge.formats.parsed import ParsedDocument
+from knowledge.ids import digest
+from knowledge.sections import SEPARATOR, split_chunks, split_sections
+from knowledge.settings import KnowledgeSettings
+
+
+def document_rows(
+    file: File, parsed: ParsedDocument, settings: KnowledgeSettings
+) -> Iterator[Base]:
+    sections = split_sections(parsed, settings.section_size)
+    first_heading = sections[0].heading.partition(SEPARATOR)[0] if sections else ""
+    document = Document(
+        id=digest(file.id, parsed.name),
+        file_id=file.id,
+        name=parsed.name,
+        title=parsed.title or first_heading or parsed.name,
+        url=parsed.url,
+    )
+    yield document
+    for position, section in enumerate(sections):
+        section_id = digest(document.id, position, section.heading, section.text)
+        yield Section(
+            id=section_id,
+            document_id=document.id,
+            position=position,
+            heading=section.heading,
+            anchor=section.anchor,
+            text=section.text,
+        )
+        for number, text in enumerate(split_chunks(parsed.name, section, settings.chunk_size)):
+            yield Chunk(
+                id=digest(section_id, number, text),
+                section_id=section_id,
+                position=number,
+                text=text,
+                content_hash=digest(text),
+            )

@@ -1,0 +1,85 @@
+"""Finds chunks in the index, then reads their sections from SQL."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from db.database import Database
+from db.documents import Document, Section, all_sources, located_chunks
+from knowledge.access import Scope
+from knowledge.encoders import Embedder
+from knowledge.index import Index, Query
+from knowledge.terms import terms
+
+_MOST_TERMS = 64
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A section, and the chunk by which it was found."""
+
+    chunk_id: str
+    chunk: str
+    section_id: str
+    heading: str
+    text: str
+    document: str
+    url: str | None
+    audience: str
+    score: float
+    """Its standing among the results of one search, and no measure of confidence."""
+    relevance: float | None = None
+    """The reranker's logit, once it has read the chunk."""
+
+
+class Searcher:
+    def __init__(self, database: Database, index: Index, embedder: Embedder) -> None:
+        self._database = database
+        self._index = index
+        self._embedder = embedder
+
+    def scores(self, text: str, scope: Scope, vector_weight: float, limit: int) -> dict[str, float]:
+        """Chunk ids, best first."""
+        query = Query(
+            terms=list(dict.fromkeys(terms(text)))[:_MOST_TERMS],
+            model=self._embedder.name,
+            vector=self._embedder.embed_queries([text])[0],
+            vector_weight=vector_weight,
+            limit=limit,
+            audiences=scope.audiences,
+            source_ids=self._source_ids(scope),
+        )
+        return self._index.search(query)
+
+    def passages(self, scores: Mapping[str, float], scope: Scope) -> list[Passage]:
+        """Best first. SQL has the last word, so a lagging index leaks and cites nothing."""
+        with self._database.read() as session:
+            found = [
+                Passage(
+                    chunk_id=chunk.id,
+                    chunk=chunk.text,
+                    section_id=section.id,
+                    heading=section.heading,
+                    text=section.text,
+                    document=document.name,
+                    url=_link(document, section),
+                    audience=source.audience,
+                    score=scores[chunk.id],
+                )
+                for chunk, section, document, source in located_chunks(session, list(scores))
+                if scope.admits(source.audience)
+            ]
+        return sorted(found, key=lambda passage: (-passage.score, passage.document, passage.chunk))
+
+    def _source_ids(self, scope: Scope) -> set[str] | None:
+        if scope.sources is None:
+            return None
+        with self._database.read() as session:
+            sources = all_sources(session)
+        return {source.id for source in sources if {source.id, source.location} & scope.sources}
+
+
+def _link(document: Document, section: Section) -> str | None:
+    if document.url and section.anchor and "#" not in document.url:
+        return f"{document.url}#{quote(section.anchor, safe='=')}"
+    return document.url

@@ -1,0 +1,46 @@
+"""Text as keyword terms. Every index is fed these, so all of them match alike."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import snowballstemmer
+
+_STOP_WORDS = """
+    a about after all also am an and any are as at be been being but by can could d did do does
+    doing for from had has have having he hello her here hey hi him his how i if in into is it its
+    just ll m may me might my of on or our please re s shall she should so some t tell than thank
+    thanks that the their them then there these they this those to us ve was we were what whats
+    when where which who whom whose why will with would you your
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+# Thai, Japanese, Chinese and Korean put no spaces around words or their endings.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)(\+\+|#)?")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_SUFFIXES = {"": "", "++": "plusplus", "#": "sharp"}
+_LONGEST_WORD = 64
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words without accents; pairs of characters where a script has no spaces."""
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
+    found: list[str] = []
+    for run, word, suffix in _WORD.findall(_THOUSANDS.sub("", unicodedata.normalize("NFC", bare))):
+        if run:
+            found.extend(run[start : start + 2] for start in range(max(len(run) - 1, 1)))
+        else:
+            found.append(word[:_LONGEST_WORD] + _SUFFIXES[suffix])
+    return found
+
+
+def terms(text: str) -> list[str]:
+    return [stem(word) for word in words(text) if word not in STOP_WORDS]
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    # A stemmer keeps state as it works, so threads cannot share one.
+    return str(snowballstemmer.stemmer("english").stemWord(word))
