@@ -1,0 +1,1 @@
+"""Larkspur Devices, a made-up hardware maker to try Footnote on."""
