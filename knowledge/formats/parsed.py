@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from db.errors import FootnoteError
@@ -5,6 +7,21 @@ from db.errors import FootnoteError
 
 class UnreadableError(FootnoteError):
     """One file cannot be read. The message gives the cause and leaves out the file's name."""
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    """Parsing libraries raise anything at all on a damaged file; callers see one kind of error."""
+    try:
+        yield
+    except UnreadableError:
+        raise
+    except RecursionError as error:
+        raise UnreadableError("Its nesting is too deep. Simplify its structure.") from error
+    except Exception as error:
+        raise UnreadableError(
+            "It is damaged, or not the format that its name says. Save or export it again."
+        ) from error
 
 
 @dataclass(frozen=True)

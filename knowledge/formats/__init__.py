@@ -1,0 +1,46 @@
+"""Turns files into Markdown, whatever their format."""
+
+from dataclasses import replace
+from importlib import import_module
+from pathlib import PurePosixPath
+
+from knowledge.formats.parsed import ParsedDocument, Part, UnreadableError, reading
+from knowledge.formats.text import one_line, tidy
+
+# Modules by name, so that a format's libraries are loaded only when it is met.
+READERS = {
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".mdx": "mdx",
+    ".txt": "plain",
+    ".jsonl": "jsonlines",
+    ".ndjson": "jsonlines",
+    ".csv": "rows",
+    ".tsv": "rows",
+    ".xlsx": "rows",
+}
+
+
+def is_supported(path: str) -> bool:
+    return PurePosixPath(path).suffix.lower() in READERS
+
+
+def parse(path: str, content: bytes) -> list[ParsedDocument]:
+    """The documents in the file at `path` within its source. Raises only UnreadableError."""
+    if not is_supported(path):
+        raise UnreadableError(f"Its format is not supported. Save it as {', '.join(READERS)}.")
+    reader = import_module(f"{__name__}.{READERS[PurePosixPath(path).suffix.lower()]}")
+    with reading():
+        return [_tidied(document) for document in reader.read(path, content)]
+
+
+def _tidied(document: ParsedDocument) -> ParsedDocument:
+    parts = (
+        Part(tidy(part.markdown), one_line(part.heading or "") or None, part.anchor)
+        for part in document.parts
+    )
+    return replace(
+        document,
+        title=one_line(document.title),
+        parts=tuple(part for part in parts if part.markdown.strip()),
+    )

@@ -1,0 +1,56 @@
+"""MDX: Markdown once its imports, exports, comments and JSX tags are gone."""
+
+import re
+from textwrap import dedent
+
+from knowledge.formats.markdown import split_front_matter
+from knowledge.formats.parsed import ParsedDocument, Part
+from knowledge.formats.text import decode
+
+EXPRESSION = r"\{(?:[^{}]++|\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\})*+\}"
+ATTRIBUTE = rf"""\s++(?:[\w:-]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|{EXPRESSION}))?|{EXPRESSION})"""
+TOKEN = re.compile(
+    rf"""
+      (?P<code>
+          ^[ \t>]*+(?:[-*+][ ]|\d++[.)][ ])?(?P<fence>`{{3,}}+(?!.*`)|~{{3,}}+)
+          (?s:.*?)(?:\n[ \t>]*+(?P=fence)[`~]*+[ \t]*+$|\Z)
+        | \\.
+        | (?P<ticks>`++)(?:(?:[^`\n]++|(?!(?P=ticks)(?!`))`++){{1,50}}+(?P=ticks))?
+      )
+    | (?:\A|(?<=\n\n))
+      (?: import[ ](?:["'{{*]|\w++(?:,[ ]*[{{*]|[ ]from[ ]["']))
+        | export[ ](?:const|let|var|default|function|async|class|[{{*])
+      )(?:[^{{\n]++|{EXPRESSION}|\{{|\n(?!\n))*+
+    | \{{/\*(?s:.*?)(?:\*/\}}|\Z)
+    | (?P<alone>^[ \t]*+)?(?P<tag></?(?:[A-Za-z][\w.-]*+(?:{ATTRIBUTE})*+\s*+/?)?>)
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+CAPTION = re.compile(r"""\s(?:title|label|summary)=(["'])(.+?)\1""")
+SPACING_TAG = re.compile(r"</?(?:br|td|th|li|p)\b")
+
+
+def read(path: str, content: bytes) -> list[ParsedDocument]:
+    title, body = split_front_matter(decode(content))
+    return [ParsedDocument(path, (Part(_without_jsx(body)),), title)]
+
+
+def _without_jsx(body: str) -> str:
+    # Authors indent a component's children, which plain Markdown would read as code. So the text
+    # is cut at each tag that opens a block, and every piece is dedented by itself.
+    blocks: list[list[str]] = [[]]
+    position = 0
+    for token in TOKEN.finditer(body):
+        blocks[-1].append(body[position : token.start()])
+        position = token.end()
+        if token["code"]:
+            blocks[-1].append(token["code"])
+        elif tag := token["tag"]:
+            caption = CAPTION.search(tag)
+            if token["alone"] is not None and (caption or body.startswith("\n", position)):
+                blocks += [[f"**{caption[2]}**"] if caption else [], []]
+            else:
+                blocks[-1].append(token["alone"] or (" " if SPACING_TAG.match(tag) else ""))
+    blocks[-1].append(body[position:])
+    pieces = (dedent("".join(block)).strip() for block in blocks)
+    return "\n\n".join(filter(None, pieces)) + "\n"
