@@ -18,6 +18,10 @@ READERS = {
     ".csv": "rows",
     ".tsv": "rows",
     ".xlsx": "rows",
+    ".html": "html",
+    ".htm": "html",
+    ".docx": "docx",
+    ".pdf": "pdf",
 }
 
 

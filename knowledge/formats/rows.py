@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from knowledge.formats.blocks import labelled
 from knowledge.formats.parsed import ParsedDocument, Part
 from knowledge.formats.tabular import Table, read_tables
 from knowledge.formats.text import as_prose, one_line, title_from_path
@@ -70,5 +71,4 @@ def _shortened(text: str, limit: int) -> str:
 
 def _paragraph(name: str, cell: str) -> str:
     value = "\n".join(filter(None, map(str.strip, cell.splitlines())))
-    label = name.rstrip(": ").replace("*", r"\*")
-    return as_prose(f"**{label}:** {value}" if label else value)
+    return as_prose(labelled(name, value))

@@ -6,8 +6,10 @@ from pathlib import PurePosixPath
 
 from knowledge.formats.parsed import UnreadableError
 
+NOT_TEXT = "It is binary or not UTF-8. Save it as UTF-8 text."
 BINARY_PROBE_CHARACTERS = 8000
-UNSTORABLE = re.compile("[\0\ufeff\ud800-\udfff]")
+# NUL, the byte-order mark and lone surrogates.
+NON_TEXT = re.compile("[\0\ufeff\ud800-\udfff]")
 NOTION_ID = re.compile(r"[ _-][0-9a-f]{32}(?:_all)?$")
 # The quote and list marks that a line starts with, where a heading, a fence, a heading's
 # underline or an HTML block follows them.
@@ -18,26 +20,19 @@ BLOCK_OPENER = re.compile(
 )
 
 
-def decode(content: bytes) -> str:
+def decode(content: bytes, declared_encoding: str | None = None) -> str:
     try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise UnreadableError(
-            f"It is binary or not UTF-8 (line {line}). Save it as UTF-8 text."
-        ) from error
-    refuse_binary(text)
-    return tidy(text)
-
-
-def refuse_binary(text: str) -> None:
+        text = content.decode(declared_encoding or "utf-8")
+    except (UnicodeError, LookupError) as error:
+        raise UnreadableError(NOT_TEXT) from error
     if "\0" in text[:BINARY_PROBE_CHARACTERS].rstrip("\0"):
-        raise UnreadableError("It is binary or not UTF-8. Save it as UTF-8 text.")
+        raise UnreadableError(NOT_TEXT)
+    return tidy(text)
 
 
 def tidy(text: str) -> str:
     """LF line ends, composed accents, and nothing that a database refuses to store."""
-    text = UNSTORABLE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    text = NON_TEXT.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
     return unicodedata.normalize("NFC", text)
 
 

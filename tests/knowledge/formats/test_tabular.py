@@ -1,5 +1,4 @@
 from datetime import date, datetime
-from io import BytesIO
 
 import pytest
 from openpyxl import Workbook
@@ -7,6 +6,7 @@ from openpyxl import Workbook
 from knowledge.formats import parse
 from knowledge.formats.parsed import Part, UnreadableError
 from knowledge.formats.tabular import Row, read_tables
+from tests.knowledge.formats.samples import saved
 
 HEADER = ("Question", "Answer", "Area")
 CELLS = [("Où est-il?", "Here, or there; ask", "Shop"), ("保修?", "Two\nyears", "")]
@@ -21,12 +21,6 @@ def table(text):
 
 def parts(text):
     return parse("faq.csv", text.encode())[0].parts
-
-
-def saved(book):
-    file = BytesIO()
-    book.save(file)
-    return file.getvalue()
 
 
 @pytest.mark.parametrize(
