@@ -40,10 +40,13 @@ def _fit(text: str, separator: str) -> tuple[int, int]:
 
 
 def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    lines = StringIO(text).readlines()
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:
+            if reader.line_num > line:
+                _check_quotes(lines[line - 1 : reader.line_num], separator)
             yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
@@ -56,3 +59,9 @@ def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
             f"The quotation marks in line {line} do not pair up. Put the whole cell in "
             "quotation marks, and double those inside it."
         ) from error
+
+
+def _check_quotes(lines: list[str], separator: str) -> None:
+    """A stray quotation mark is harmless within one line, but across lines it swallows rows."""
+    unpadded = (re.sub(r'" +', '"', line) for line in lines)
+    next(csv.reader(unpadded, delimiter=separator, skipinitialspace=True, strict=True))

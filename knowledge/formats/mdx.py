@@ -17,7 +17,7 @@ TOKEN = re.compile(
         | \\.
         | (?P<ticks>`++)(?:(?:[^`\n]++|(?!(?P=ticks)(?!`))`++){{1,50}}+(?P=ticks))?
       )
-    | (?:\A|(?<=\n\n))
+    | (?:\A\n*+|(?<=\n\n))
       (?: import[ ](?:["'{{*]|\w++(?:,[ ]*[{{*]|[ ]from[ ]["']))
         | export[ ](?:const|let|var|default|function|async|class|[{{*])
       )(?:[^{{\n]++|{EXPRESSION}|\{{|\n(?!\n))*+
@@ -32,6 +32,7 @@ SPACING_TAG = re.compile(r"</?(?:br|td|th|li|p)\b")
 
 def read(path: str, content: bytes) -> list[ParsedDocument]:
     title, body = split_front_matter(decode(content))
+    body = "\n".join(line.rstrip() for line in body.split("\n"))
     return [ParsedDocument(path, (Part(_without_jsx(body)),), title)]
 
 

@@ -12,7 +12,8 @@ from knowledge.formats.text import as_prose, one_line, title_from_path
 HEADING_COLUMNS = ("question", "q", "title", "subject", "problem", "symptom", "topic", "name")
 MAX_HEADING_CHARACTERS = 200
 SHORTENED_CHARACTERS = 80
-# Above the header, anything shorter is a title or an export stamp.
+# A few short rows above the header are a title and an export stamp; anything more is content.
+MAX_TITLE_ROWS = 5
 MIN_NOTE_WORDS = 12
 WORD = re.compile(r"[^\W\d_]{2}")
 
@@ -28,12 +29,14 @@ def read(path: str, content: bytes) -> list[ParsedDocument]:
 
 
 def _entries(table: Table) -> Iterator[tuple[str, str]]:
-    for note in table.notes:
-        if len(note.split()) >= MIN_NOTE_WORDS:
-            yield "", _paragraph("", note)
     header, rows = table.header, [row.cells for row in table.rows]
     if _lacks_header(table):
         header, rows = ("",) * len(header), [header, *rows]
+    notes = table.notes if rows else (*table.notes, " ".join(header))
+    if len(notes) <= MAX_TITLE_ROWS:
+        notes = tuple(note for note in notes if len(note.split()) >= MIN_NOTE_WORDS)
+    if notes:
+        yield "", "\n\n".join(_paragraph("", note) for note in notes)
     columns = _heading_columns(header)
     for cells in rows:
         named = zip(header, cells, strict=True)

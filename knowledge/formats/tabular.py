@@ -70,7 +70,8 @@ def _filled_rows(numbered: Iterable[tuple[int, list[str]]]) -> list[Row]:
         size += len(cells) or 1
         _check_size(size)
         trimmed = tuple(cell.strip() for cell in cells)
-        if any(trimmed):
+        # A row of nothing but marks is a rule, a code fence or a line of currency signs.
+        if any(character.isalnum() for cell in trimmed for character in cell):
             rows.append(Row(number, trimmed))
     return rows
 

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from knowledge.formats.parsed import UnreadableError
 
 NOT_TEXT = "It is binary or not UTF-8. Save it as UTF-8 text."
-BINARY_PROBE_CHARACTERS = 8000
+MAX_NUL_SHARE = 0.05
 # NUL, the byte-order mark and lone surrogates.
 NON_TEXT = re.compile("[\0\ufeff\ud800-\udfff]")
 NOTION_ID = re.compile(r"[ _-][0-9a-f]{32}(?:_all)?$")
@@ -25,7 +25,8 @@ def decode(content: bytes, declared_encoding: str | None = None) -> str:
         text = content.decode(declared_encoding or "utf-8")
     except (UnicodeError, LookupError) as error:
         raise UnreadableError(NOT_TEXT) from error
-    if "\0" in text[:BINARY_PROBE_CHARACTERS].rstrip("\0"):
+    # Database exports leave a stray NUL in good text; binary files and UTF-16 are full of them.
+    if text.count("\0") > len(text) * MAX_NUL_SHARE:
         raise UnreadableError(NOT_TEXT)
     return tidy(text)
 

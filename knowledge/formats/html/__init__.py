@@ -11,7 +11,8 @@ from knowledge.formats.text import decode, one_line, without_export_id
 
 def read(path: str, content: bytes) -> list[ParsedDocument]:
     declared = EncodingDetector.find_declared_encoding(content, is_html=True)
-    page = parse_html(decode(content, declared))
+    # As in browsers: a page whose declaration could be read byte by byte is not in UTF-16.
+    page = parse_html(decode(content, None if declared == "utf-16" else declared))
     # Confluence keeps "Space : Page" outside the content, and uses <h1> for sections.
     confluence = page.select_one("#title-heading #title-text")
     title = confluence.get_text().split(" : ", 1)[-1] if confluence else ""

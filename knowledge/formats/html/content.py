@@ -5,13 +5,14 @@ from urllib.parse import unquote
 
 from bs4 import BeautifulSoup, Tag
 
-HEADINGS = "h1, h2, h3, h4, h5, h6"
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 # Most specific first: Confluence, Read the Docs, then the standard landmarks.
 CONTENT = ("#main-content.wiki-content", "[itemprop=articleBody]", "[role=main]", "main", "body")
-NEVER_CONTENT = """
-    head, script, style, noscript, template, svg, iframe, canvas, select, textarea, nav, dialog,
-    [role=navigation], [role=search], [role=contentinfo], [role=dialog]
-"""
+CHROME_TAGS = frozenset(
+    {"head", "script", "style", "noscript", "template", "svg", "iframe", "canvas"}
+    | {"select", "textarea", "nav", "dialog"}
+)
+CHROME_ROLES = frozenset({"navigation", "search", "contentinfo", "dialog"})
 CHROME_NAMES = frozenset(
     """
     nav sidebar navbar navigation breadcrumb breadcrumbs footer site-footer site-header toc
@@ -34,15 +35,16 @@ TAB_SETS = (
 def main_content(page: BeautifulSoup) -> Tag:
     candidates = (tag for selector in CONTENT for tag in page.select(selector))
     content = next((tag for tag in candidates if tag.get_text(strip=True)), page)
-    for heading in content.select(HEADINGS):
+    for heading in content.find_all(HEADINGS):
         heading["data-anchor"] = _anchor(heading)
     _label_tabs(page, content)
     # Emptied rather than removed, which would take time in proportion to their siblings.
-    for tag in content.select(NEVER_CONTENT):
-        tag.clear()
-    titles = content.select("h1", limit=2)
+    for tag in content.find_all():
+        if tag.name in CHROME_TAGS or tag.get("role") in CHROME_ROLES:
+            tag.clear()
+    titles = content.find_all("h1", limit=2)
     around_title = {id(tag) for tag in titles[0].parents} if len(titles) == 1 else set()
-    for tag in content.select("*"):
+    for tag in content.find_all():
         if id(tag) not in around_title and _is_chrome(tag):
             tag.clear()
     return content
@@ -59,7 +61,7 @@ def _is_chrome(tag: Tag) -> bool:
             return True
         case "button":
             # An accordion's button holds the question that its panel answers.
-            return not (tag.has_attr("aria-expanded") or tag.css.closest(f"{HEADINGS}, dt"))
+            return not (tag.has_attr("aria-expanded") or tag.find_parent([*HEADINGS, "dt"]))
         case "a" if "#" in str(tag.get("href")) and set(tag.get_text()) <= PERMALINK_MARKS:
             return True
         case "ul" | "ol" if _is_contents_list(tag):

@@ -18,7 +18,7 @@ MAX_DEPTH = 200
 SHIELD = "\0"
 LANGUAGE = re.compile(r"(?:language-|highlight-|brush: ?)(?!default|none|text)([\w+#-]+)")
 FILE_NAME = re.compile(r"\.(?:png|jpe?g|gif|svg|webp)$", re.IGNORECASE)
-BLOCKS = "address, aside, center, dd, details, fieldset, figure, form, header, main"
+BLOCKS = {"address", "aside", "center", "dd", "details", "figure", "form", "header", "main"}
 
 
 def parse_html(html: str) -> BeautifulSoup:
@@ -33,8 +33,6 @@ def parse_html(html: str) -> BeautifulSoup:
 
 
 def to_markdown(content: Tag) -> str:
-    for tag in content.select(BLOCKS):
-        tag.name = "div"
     converter = Converter(escape_asterisks=False, escape_underscores=False, wrap=True)
     markdown = re.sub(r"(?<![ \t])[ \t]++$", "", converter.blocks(content), flags=re.MULTILINE)
     return tidy(as_prose(markdown))
@@ -55,6 +53,8 @@ class Converter(MarkdownConverter):
             return f"\n\n{table_markdown(node, self.blocks)}\n\n"
         if node.name == "pre":
             return _code_block(node)
+        if node.name in BLOCKS:
+            node.name = "div"
         if node.name == "ol":
             start = str(node.get("start", ""))[:9]
             items = node.find_all("li", recursive=False)

@@ -119,6 +119,7 @@ def test_tables_stay_usable(rows, expected):
 def test_a_declared_encoding_is_used():
     page = '<meta charset="windows-1252"><p>Café'.encode("cp1252")
     assert parse("a.htm", page)[0].parts[0].markdown == "Café"
+    assert markdown('<meta charset="UTF-16"><p>Café') == "Café"
 
 
 @pytest.mark.parametrize(

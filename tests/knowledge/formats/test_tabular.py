@@ -36,6 +36,9 @@ def parts(text):
         "Our FAQ,,\nExported:,today,\n" + CLEAN + ",,\n\n",
         "Our FAQ,,\nOwner,Support,\n,,\n" + CLEAN,
         ',Question,,Answer,Area\n\n,Où est-il?,,"Here, or there; ask",Shop\n,保修?,,"Two\nyears"',
+        f"```\n{CLEAN}```\n",
+        CLEAN.replace("Area\n", "Area\n---,---,---\n"),
+        CLEAN.replace('",', '" , '),
         CLEAN + "Question,Answer,Area\n",
     ],
 )
@@ -52,6 +55,16 @@ def test_rows_are_numbered_as_an_editor_shows_them():
 def test_an_open_quotation_mark_is_named_rather_than_swallowing_rows():
     with pytest.raises(UnreadableError, match="quotation marks in line 3"):
         table('a,b\n1,2\n3,"open\n4,5\n')
+
+
+def test_a_quoted_word_in_an_unquoted_cell_is_text():
+    assert table('a\tb\n"Eco" mode\t5" wide\n').rows[0].cells == ("Eco mode", '5" wide')
+
+
+def test_a_title_above_the_header_is_dropped_and_a_remark_is_kept():
+    remark = "These prices hold until the end of the year and include all taxes."
+    assert parts(f"Prices\n{remark}\n{CLEAN}") == (Part(remark), *parts(CLEAN))
+    assert parts(remark) == (Part(remark),)
 
 
 def test_a_row_is_a_part_under_its_question():

@@ -105,6 +105,17 @@ See <https://example.com>.
     )
 
 
+def test_spaces_on_an_empty_line_still_end_an_mdx_import():
+    assert (
+        body("a.mdx", "\nimport A from 'a'; \n \n# Lamp\n<A> \n    Text\n</A>")
+        == "# Lamp\n\nText\n"
+    )
+
+
+def test_a_stray_nul_is_dropped():
+    assert body("a.md", "Hold the\0 button for ten seconds.") == "Hold the button for ten seconds."
+
+
 def test_plain_text_has_headings_only_where_they_are_plain():
     text = "Lamp\n====\nRun:\n# reboot\n~~~~\n\n\n## Care\n\nWipe it.\n"
     assert body("a.txt", text) == "# Lamp\n\nRun:\n\\# reboot\n\\~~~~\n\n## Care\n\nWipe it."
