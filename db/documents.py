@@ -79,6 +79,19 @@ class Chunk(Base):
     section: Mapped[Section] = relationship()
 
 
+class Contact(Base):
+    """An email address or link that a section gives for reaching a person."""
+
+    __tablename__ = "contacts"
+
+    section_id: Mapped[str] = mapped_column(
+        ForeignKey("sections.id", ondelete="CASCADE"), primary_key=True
+    )
+    address: Mapped[str] = mapped_column(primary_key=True)
+
+    section: Mapped[Section] = relationship()
+
+
 class Vector(Base):
     __tablename__ = "vectors"
 
@@ -134,6 +147,19 @@ def located_chunks(
         query.join(Section).join(Document).join(File).join(Source).where(Chunk.id.in_(chunk_ids))
     )
     return [(chunk, section, document, source) for chunk, section, document, source in rows]
+
+
+def contacts_by_frequency(session: Session) -> list[tuple[str, Source]]:
+    query = select(Contact.address, Source).select_from(Contact)
+    rows = session.execute(
+        query.join(Section)
+        .join(Document)
+        .join(File)
+        .join(Source)
+        .group_by(Contact.address, Source.id)
+        .order_by(func.count().desc(), Contact.address)
+    )
+    return [(address, source) for address, source in rows]
 
 
 def _with_vector(query: Select[Any, Any], model: str) -> Select[Any, Any]:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from db.documents import Source
 from db.errors import FootnoteError
 
 PUBLIC = "public"
@@ -19,6 +20,10 @@ class Scope:
 
     def admits(self, audience: str) -> bool:
         return self.audiences is None or audience in self.audiences
+
+    def covers(self, source: Source) -> bool:
+        named = self.sources is None or bool({source.id, source.location} & self.sources)
+        return named and self.admits(source.audience)
 
 
 def audience_name(text: str) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from db.base import Base
-from db.documents import Chunk, Document, File, Section
+from db.documents import Chunk, Contact, Document, File, Section
+from knowledge.contacts import contacts
 from knowledge.formats.parsed import ParsedDocument
 from knowledge.ids import digest
 from knowledge.sections import SEPARATOR, split_chunks, split_sections
@@ -33,6 +34,7 @@ def document_rows(
             anchor=section.anchor,
             text=section.text,
         )
+        yield from (Contact(section_id=section_id, address=found) for found in contacts(section))
         for number, text in enumerate(split_chunks(parsed.name, section, settings.chunk_size)):
             yield Chunk(
                 id=digest(section_id, number, text),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from db.database import Database
-from db.documents import Document, Section, all_sources, located_chunks
+from db.documents import Document, Section, all_sources, contacts_by_frequency, located_chunks
 from knowledge.access import Scope
 from knowledge.encoders import Embedder
 from knowledge.index import Index, Query
@@ -67,16 +67,21 @@ class Searcher:
                     score=scores[chunk.id],
                 )
                 for chunk, section, document, source in located_chunks(session, list(scores))
-                if scope.admits(source.audience)
+                if scope.covers(source)
             ]
         return sorted(found, key=lambda passage: (-passage.score, passage.document, passage.chunk))
+
+    def contact(self, scope: Scope) -> str | None:
+        """The address that the documents in scope most often give for reaching a person."""
+        with self._database.read() as session:
+            found = contacts_by_frequency(session)
+        return next((address for address, source in found if scope.covers(source)), None)
 
     def _source_ids(self, scope: Scope) -> set[str] | None:
         if scope.sources is None:
             return None
         with self._database.read() as session:
-            sources = all_sources(session)
-        return {source.id for source in sources if {source.id, source.location} & scope.sources}
+            return {source.id for source in all_sources(session) if scope.covers(source)}
 
 
 def _link(document: Document, section: Section) -> str | None:

@@ -27,8 +27,10 @@ class Block:
 
     @property
     def leads_in(self) -> bool:
-        """Whether it announces the block after it, as "To reset the lamp:" does."""
-        return self.kind == "paragraph" and self.text.rstrip("*_ ").endswith((":", "："))
+        """Whether it announces the block after it, as "To reset it:" or a bold caption does."""
+        text = self.text.strip()
+        caption = text.startswith("**") and text.find("**", 2) == len(text) - 2
+        return self.kind == "paragraph" and (caption or text.rstrip("*_").endswith((":", "：")))
 
 
 def blocks(markdown: str) -> list[Block]:

@@ -264,3 +264,13 @@ def upgrade() -> None:
     with op.batch_alter_table("chunks", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_chunks_content_hash"), ["content_hash"], unique=False)
         batch_op.create_index(batch_op.f("ix_chunks_section_id"), ["section_id"], unique=False)
+
+    op.create_table(
+        "contacts",
+        sa.Column("section_id", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["section_id"], ["sections.id"], name=op.f("fk_contacts_section_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("section_id", "address", name=op.f("pk_contacts")),
+    )

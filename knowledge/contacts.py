@@ -1,0 +1,22 @@
+"""Finds, at ingest, the addresses at which the documents say that a person can be reached."""
+
+import re
+
+from knowledge.markdown.rendering import readable
+from knowledge.sections import SEPARATOR, SectionText
+
+EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
+LINK = re.compile(r"\b(?:[a-z]{2,10}://|www\.)[^\s<>\"`|\]]*[^\s<>\"`|\].,;:!?)*']", re.I)
+
+_CONTACT_HEADING = re.compile(
+    r"\bcontact( us| me| support| details| information)?\W*$|in touch", re.I
+)
+_ROLE_MAILBOX = re.compile(r"(support|help|helpdesk|contact|hello)@", re.I)
+
+
+def contacts(section: SectionText) -> list[str]:
+    if _CONTACT_HEADING.search(section.heading.rpartition(SEPARATOR)[2]):
+        text = readable(section.text)
+        return list(dict.fromkeys(EMAIL.findall(text) or LINK.findall(text)))
+    addresses = EMAIL.findall(section.text) if "@" in section.text else []
+    return list(dict.fromkeys(filter(_ROLE_MAILBOX.match, addresses)))
