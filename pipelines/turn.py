@@ -1,4 +1,7 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from time import perf_counter
 from typing import Any, Self
 
 from pipelines.messages import Progress, Question, Utterance
@@ -18,8 +21,17 @@ class Trace:
     timings: dict[str, int] = field(default_factory=dict)
 
 
+@dataclass(kw_only=True)
+class Usage:
+    """What a piece of work has cost in model calls."""
+
+    model_calls: int = 0
+    tokens: int = 0
+    model_fault: str | None = None
+
+
 @dataclass
-class Turn:
+class Turn(Usage):
     """One question on its way through the pipeline, and the notes that each step leaves."""
 
     question: Question
@@ -28,9 +40,18 @@ class Turn:
     trace: Trace = field(default_factory=Trace)
     retrieved: tuple[str, ...] = ()
     drew_on: set[str] = field(default_factory=set)
-    model_calls: int = 0
-    tokens: int = 0
-    model_fault: str | None = None
+
+    @property
+    def may_call_model(self) -> bool:
+        """A model that has just failed is not waited for a second time."""
+        return self.question.use_model and not self.model_fault
+
+    @contextmanager
+    def timed(self, step: str) -> Iterator[None]:
+        start = perf_counter()
+        yield
+        elapsed = round((perf_counter() - start) * 1000)
+        self.trace.timings[step] = self.trace.timings.get(step, 0) + elapsed
 
     def __deepcopy__(self, _memo: object) -> Self:
         # Haystack copies each component's inputs, but all steps must write to the same turn.

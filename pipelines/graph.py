@@ -1,0 +1,84 @@
+"""The way of a message, as one Haystack pipeline. Exactly one branch ends in a reply."""
+
+from haystack import Pipeline, component
+from haystack.components.joiners import BranchJoiner
+
+from pipelines.declining import Decliner, Refusal
+from pipelines.messages import Reply
+from pipelines.quoting.quoter import Quoter
+from pipelines.retrieval.correction import Corrector
+from pipelines.retrieval.findings import Search
+from pipelines.retrieval.research import Research
+from pipelines.routing.insults import without_abuse
+from pipelines.routing.moderator import Moderator
+from pipelines.routing.router import Router
+from pipelines.routing.small_talk import SmallTalk
+from pipelines.turn import Turn
+from pipelines.writer import Writer
+
+_CONNECTIONS = (
+    ("moderator.turn", "router"),
+    ("router.chat", "small_talk"),
+    ("router.question", "questions"),
+    ("router.refusal", "refusals"),
+    ("questions", "first_search"),
+    ("first_search", "searches"),
+    ("searches", "retriever"),
+    ("retriever", "reranker"),
+    ("reranker", "grader"),
+    ("grader", "redactor"),
+    ("redactor", "corrector"),
+    ("corrector.search", "searches"),
+    ("corrector.findings", "writer"),
+    ("corrector.refusal", "refusals"),
+    ("writer.findings", "quoter"),
+    ("writer.refusal", "refusals"),
+    ("refusals", "decliner"),
+)
+
+
+@component
+class FirstSearch:
+    @component.output_types(search=Search)
+    def run(self, turn: Turn) -> dict[str, Search]:
+        text = turn.question.text
+        return {"search": Search(turn, without_abuse(text) or text)}
+
+
+class Graph:
+    def __init__(
+        self,
+        *,
+        moderator: Moderator,
+        router: Router,
+        small_talk: SmallTalk,
+        research: Research,
+        corrector: Corrector,
+        writer: Writer,
+        quoter: Quoter,
+        decliner: Decliner,
+    ) -> None:
+        self._pipeline = Pipeline()
+        steps = {
+            "moderator": moderator,
+            "router": router,
+            "small_talk": small_talk,
+            "questions": BranchJoiner(Turn),
+            "first_search": FirstSearch(),
+            "searches": BranchJoiner(Search),
+            **vars(research),
+            "corrector": corrector,
+            "writer": writer,
+            "quoter": quoter,
+            "refusals": BranchJoiner(Refusal),
+            "decliner": decliner,
+        }
+        for name, step in steps.items():
+            self._pipeline.add_component(name, step)
+        for sender, receiver in _CONNECTIONS:
+            self._pipeline.connect(sender, receiver)
+
+    def reply_to(self, turn: Turn) -> Reply:
+        outputs = self._pipeline.run({"moderator": {"turn": turn}})
+        replies: list[Reply] = [each["reply"] for each in outputs.values() if "reply" in each]
+        return replies[0]

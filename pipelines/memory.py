@@ -1,0 +1,127 @@
+"""Stores each exchange once, and reads a conversation's last turns back from the same rows."""
+
+from dataclasses import asdict, replace
+from datetime import datetime, timedelta
+
+from db.base import now
+from db.conversations import (
+    Exchange,
+    exchange_by_key,
+    expire_memory,
+    remembered_exchanges,
+    start_afresh,
+)
+from db.database import Database
+from pipelines.messages import Citation, Outcome, Place, Question, Reply, Utterance
+from pipelines.settings import AnswerSettings
+from pipelines.turn import Turn
+from pipelines.verify.draft import without_citations
+
+# Pleasantries and insults would push out the turn that a follow-up refers to.
+_WORTH_REMEMBERING = (Outcome.ANSWERED, Outcome.DECLINED, Outcome.CLARIFIED, Outcome.ACTED)
+
+
+class Memory:
+    def __init__(self, database: Database, settings: AnswerSettings) -> None:
+        self._database = database
+        self._settings = settings
+
+    def recall(self, question: Question) -> Turn:
+        """The question with those earlier turns that its place may know of."""
+        exchanges: list[Exchange] = []
+        if question.conversation:
+            with self._database.read() as session:
+                exchanges = remembered_exchanges(
+                    session,
+                    question.conversation,
+                    since=self._horizon(),
+                    limit=self._settings.memory_turns,
+                )
+        turn = Turn(question, question.history)
+        for exchange in exchanges:
+            if _may_be_recalled(exchange, question.place):
+                reply = without_citations(exchange.reply)
+                turn.history += Utterance("user", exchange.question), Utterance("assistant", reply)
+                turn.drew_on.update(exchange.drew_on)
+        return turn
+
+    def earlier_reply(self, question: Question) -> Reply | None:
+        if not question.key:
+            return None
+        with self._database.read() as session:
+            exchange = exchange_by_key(session, question.key)
+        return _reply_of(exchange) if exchange else None
+
+    def store(self, turn: Turn, reply: Reply) -> Reply:
+        exchange = _exchange_of(turn, reply)
+        with self._database.write() as session:
+            if exchange.key and (earlier := exchange_by_key(session, exchange.key)):
+                return _reply_of(earlier)
+            session.add(exchange)
+        return replace(reply, exchange_id=exchange.id)
+
+    def forget(self, question: Question) -> None:
+        if question.conversation and question.may_act:
+            with self._database.write() as session:
+                start_afresh(session, question.conversation)
+
+    def expire(self) -> None:
+        with self._database.write() as session:
+            expire_memory(session, self._horizon())
+
+    def _horizon(self) -> datetime:
+        return now() - timedelta(hours=self._settings.memory_hours)
+
+
+def _may_be_recalled(exchange: Exchange, place: Place) -> bool:
+    # A guest may have joined since an internal document was quoted here.
+    admitted = all(map(place.scope.admits, exchange.drew_on))
+    return admitted and (place.private or not exchange.private)
+
+
+def _exchange_of(turn: Turn, reply: Reply) -> Exchange:
+    question, place = turn.question, turn.question.place
+    return Exchange(
+        key=question.key,
+        counted=question.counted,
+        conversation=question.conversation,
+        remembered=reply.outcome in _WORTH_REMEMBERING,
+        platform=place.platform,
+        channel=place.channel,
+        thread=place.thread,
+        link=place.link,
+        audiences=None if place.scope.audiences is None else sorted(place.scope.audiences),
+        user=question.asker.id,
+        user_name=question.asker.name,
+        question=question.text,
+        reply=reply.text,
+        outcome=reply.outcome,
+        private=reply.private,
+        confident=reply.confident,
+        offers_person=reply.offers_person,
+        sources=[asdict(source) for source in reply.sources],
+        retrieved=list(reply.retrieved),
+        tools=list(reply.tools),
+        drew_on=sorted(turn.drew_on),
+        ms=reply.ms,
+        model_calls=reply.model_calls,
+        tokens=turn.tokens,
+        model_fault=turn.model_fault,
+        trace=asdict(turn.trace),
+    )
+
+
+def _reply_of(exchange: Exchange) -> Reply:
+    return Reply(
+        outcome=Outcome(exchange.outcome),
+        text=exchange.reply,
+        sources=tuple(Citation(**source) for source in exchange.sources),
+        retrieved=tuple(exchange.retrieved),
+        tools=tuple(exchange.tools),
+        private=exchange.private,
+        confident=exchange.confident,
+        offers_person=exchange.offers_person,
+        model_calls=exchange.model_calls,
+        ms=exchange.ms,
+        exchange_id=exchange.id,
+    )

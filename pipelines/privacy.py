@@ -1,0 +1,95 @@
+"""Takes private topics and details out of sections before anything is written from them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from haystack import component
+
+from knowledge.contacts import EMAIL, LINK
+from knowledge.encoders import Embedder
+from knowledge.markdown.blocks import Block, blocks
+from knowledge.markdown.rendering import plain, readable
+from knowledge.markdown.sentences import sentences
+from knowledge.search import Passage
+from knowledge.sections import SEPARATOR
+from knowledge.terms import terms
+from pipelines.retrieval.findings import Findings
+from pipelines.settings import VoiceSettings
+
+_PHONE = re.compile(
+    r"""
+    (?<![\w.,-]) (?!\d{4}-\d\d-\d\d\b | \d{4}\ ?-\ ?(?:19|20)\d\d\b)
+    (?: [+(]{0,2} \d (?:[\ ./()-]{0,3}\d){7,14} | \d{3}[.-]\d{4} ) (?!\w)
+    """,
+    re.VERBOSE,
+)
+_DETAILS = {"phone": _PHONE, "email": EMAIL, "link": LINK}
+_MARKDOWN_LINK = re.compile(r"\[([^\[\]]*)\]\(\[withheld\]\)")
+_WITHHELD = "[withheld]"
+# The cosine at which "I earn 90,000 a year" is about "salary".
+_ON_TOPIC = 0.45
+
+
+class Privacy:
+    def __init__(self, voice: VoiceSettings, embedder: Embedder) -> None:
+        self._topics = voice.private_topics
+        self._details = [_DETAILS[kind] for kind in sorted(voice.private_details)]
+        self._embedder = embedder
+        self._topic_vectors = embedder.embed_queries(self._topics) if self._topics else None
+
+    def touches(self, text: str) -> bool:
+        return self._on_topic([text])[0]
+
+    def withholds(self, text: str) -> bool:
+        return any(detail.search(text) for detail in self._details)
+
+    def redacted(self, passage: Passage) -> Passage:
+        text, heading, url = passage.text, passage.heading, passage.url
+        if self._topics:
+            whole = any(self._on_topic(heading.split(SEPARATOR)))
+            text = "" if whole else "\n\n".join(filter(None, map(self._public_part, blocks(text))))
+        if self.withholds(f"{heading}\n{readable(text, url)}"):
+            # Escapes and entities could hide a detail from its pattern.
+            text, heading = self._masked(readable(text, url)), self._masked(heading)
+        return replace(passage, text=text, heading=heading)
+
+    def _masked(self, text: str) -> str:
+        for detail in self._details:
+            text = detail.sub(_WITHHELD, text)
+        return _MARKDOWN_LINK.sub(r"\1", text)
+
+    def _public_part(self, block: Block) -> str:
+        if block.kind == "paragraph":
+            units, separator = sentences(block.text), ""
+        else:
+            units, separator = list(block.units), "\n"
+        head_is_private, *private = self._on_topic([block.head, *units])
+        kept = [unit for unit, hidden in zip(units, private, strict=True) if not hidden]
+        if head_is_private or not kept:
+            return ""
+        return "\n".join(filter(None, (block.head, separator.join(kept), block.tail)))
+
+    def _on_topic(self, texts: Sequence[str]) -> list[bool]:
+        if self._topic_vectors is None:
+            return [False] * len(texts)
+        texts = [plain(text) for text in texts]
+        nearness = (self._embedder.embed_documents(texts) @ self._topic_vectors.T).max(axis=1)
+        topics = [set(terms(topic)) for topic in self._topics]
+        return [
+            bool(near >= _ON_TOPIC) or any(topic and topic <= set(terms(text)) for topic in topics)
+            for text, near in zip(texts, nearness, strict=True)
+        ]
+
+
+@component
+class Redactor:
+    def __init__(self, privacy: Privacy) -> None:
+        self._privacy = privacy
+
+    @component.output_types(findings=Findings)
+    def run(self, findings: Findings) -> dict[str, Findings]:
+        redacted = map(self._privacy.redacted, findings.passages)
+        passages = tuple(passage for passage in redacted if passage.text)
+        sufficient = findings.sufficient and bool(passages)
+        return {"findings": replace(findings, passages=passages, sufficient=sufficient)}

@@ -1,0 +1,1 @@
+"""Answers with no model, by quoting the part of a section that answers."""

@@ -1,0 +1,83 @@
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+from haystack import component
+
+from knowledge.markdown.rendering import readable
+from knowledge.search import Passage
+from knowledge.terms import terms
+from pipelines.messages import Citation, Outcome, Reply
+from pipelines.quoting.excerpts import Excerpt, excerpts
+from pipelines.retrieval.findings import Findings
+from pipelines.retrieval.scorers import Scorer
+from pipelines.settings import AnswerSettings
+from pipelines.verify.draft import without_citations
+
+_SECTIONS = 3
+_READ = 14
+_PROBE_LENGTH = 600
+# In logits: the worth of a section's standing, and of holding the question's rarer words.
+_STANDING_WEIGHT = 5
+_OVERLAP_WEIGHT = 2
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    passage: Passage
+    excerpt: Excerpt
+    prior: float
+
+
+@component
+class Quoter:
+    def __init__(self, scorer: Scorer, settings: AnswerSettings) -> None:
+        self._scorer = scorer
+        self._settings = settings
+
+    @component.output_types(reply=Reply)
+    def run(self, findings: Findings) -> dict[str, Reply]:
+        with findings.turn.timed("quote"):
+            best = self._best(findings)
+        passage = best.passage
+        findings.turn.drew_on.add(passage.audience)
+        text = without_citations(readable(best.excerpt.shown, passage.url))
+        ends_in_block = text.endswith(("```", "~~~", "|"))
+        reply = Reply(
+            Outcome.ANSWERED,
+            f"{text}\n\n[1]" if ends_in_block else f"{text} [1]",
+            (Citation(passage.document, passage.heading, passage.url, best.excerpt.literal),),
+            confident=findings.grade >= self._settings.confident_from,
+        )
+        return {"reply": reply}
+
+    def _best(self, findings: Findings) -> _Candidate:
+        query = findings.search.query
+        candidates = sorted(_candidates(findings), key=lambda each: -each.prior)[:_READ]
+        probes = [
+            f"{each.passage.heading}\n{each.excerpt.probe[:_PROBE_LENGTH]}" for each in candidates
+        ]
+        scored = zip(candidates, self._scorer.score(query, probes), strict=True)
+        return max(scored, key=lambda pair: pair[0].prior + pair[1])[0]
+
+
+def _candidates(findings: Findings) -> list[_Candidate]:
+    asked = set(terms(findings.search.query))
+    found = [
+        (passage, excerpt, asked & set(terms(f"{passage.heading} {excerpt.probe}")))
+        for passage in findings.passages[:_SECTIONS]
+        for excerpt in excerpts(passage.text)
+    ]
+    # A word that every excerpt has, such as the product's name, tells them apart least.
+    frequency = Counter(term for _, _, shared in found for term in shared)
+    rarity = {term: math.log(1 + len(found) / count) for term, count in frequency.items()}
+    total = sum(rarity.values()) or 1
+    return [
+        _Candidate(
+            passage,
+            excerpt,
+            _STANDING_WEIGHT * passage.score
+            + _OVERLAP_WEIGHT * sum(rarity[term] for term in shared) / total,
+        )
+        for passage, excerpt, shared in found
+    ]

@@ -1,0 +1,1 @@
+"""Retrieve, rerank, grade and, where that falls short, rewrite and try again."""

@@ -1,0 +1,39 @@
+from collections import Counter
+
+from haystack import component
+
+from knowledge.search import Searcher
+from pipelines.retrieval.findings import Findings, Search
+from pipelines.settings import SearchSettings
+
+_DEPTH = 100
+_KEPT = 40
+_CONTEXT_WEIGHT = 0.5
+
+
+@component
+class Retriever:
+    """Hybrid search for the query, its phrasings and the conversation, fused into one list."""
+
+    def __init__(self, searcher: Searcher, settings: SearchSettings) -> None:
+        self._searcher = searcher
+        self._settings = settings
+
+    @component.output_types(findings=Findings)
+    def run(self, search: Search) -> dict[str, Findings]:
+        turn = search.turn
+        scope = turn.question.place.scope
+        weights = {search.query: 1.0} | {
+            text: 1 / len(search.phrasings) for text in search.phrasings if text != search.query
+        }
+        turn.trace.queries += weights
+        if search.context:
+            weights.setdefault(search.context, _CONTEXT_WEIGHT)
+        fused: Counter[str] = Counter()
+        with turn.timed("retrieve"):
+            for text, weight in weights.items():
+                scores = self._searcher.scores(text, scope, self._settings.vector_weight, _DEPTH)
+                fused.update({chunk_id: weight * score for chunk_id, score in scores.items()})
+            kept = max(_KEPT, self._settings.rerank_depth)
+            passages = self._searcher.passages(dict(fused.most_common(kept)), scope)
+        return {"findings": Findings(search, tuple(passages))}

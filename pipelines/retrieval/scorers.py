@@ -1,0 +1,67 @@
+"""Ways to score how well a text answers a question, all on the cross-encoder's scale."""
+
+import math
+from collections.abc import Sequence
+from pkgutil import resolve_name
+from typing import Any, Protocol
+
+from haystack import Document
+
+from db.errors import FootnoteError
+from knowledge.encoders import Embedder
+from knowledge.encoders.cross_encoder import CrossEncoder
+from pipelines.settings import SearchSettings
+
+NO_RERANKER = "none"
+LOWEST_LOGIT = -11.0
+
+
+class Scorer(Protocol):
+    def score(self, query: str, texts: Sequence[str]) -> list[float]: ...
+
+
+class HaystackScorer:
+    """Any Haystack ranker whose scores run from 0 to 1, as nearly all do by default."""
+
+    def __init__(self, path: str, options: dict[str, Any]) -> None:
+        try:
+            self._ranker = resolve_name(path)(**options)
+        except (ImportError, AttributeError, TypeError, ValueError) as error:
+            raise FootnoteError(f"Cannot load search.reranker {path}: {error}") from error
+        if hasattr(self._ranker, "warm_up"):
+            self._ranker.warm_up()
+
+    def score(self, query: str, texts: Sequence[str]) -> list[float]:
+        if not texts:
+            return []
+        documents = [Document(id=str(at), content=text) for at, text in enumerate(texts)]
+        ranked = self._ranker.run(query=query, documents=documents, top_k=len(documents))
+        scores = {document.id: document.score for document in ranked["documents"]}
+        return [_logit(scores.get(document.id) or 0) for document in documents]
+
+
+class SimilarityScorer:
+    """Stands in where there is no reranker: a cosine of 0.5 counts as a logit of 0."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
+
+    def score(self, query: str, texts: Sequence[str]) -> list[float]:
+        if not texts:
+            return []
+        cosines = self._embedder.embed_documents(texts) @ self._embedder.embed_queries([query])[0]
+        return [float(cosine - 0.5) * 25 for cosine in cosines]
+
+
+def load_scorer(settings: SearchSettings, embedder: Embedder) -> Scorer:
+    if settings.reranker == NO_RERANKER:
+        return SimilarityScorer(embedder)
+    if ":" in settings.reranker and not {"/", "\\"} & set(settings.reranker):
+        return HaystackScorer(settings.reranker, settings.reranker_options)
+    return CrossEncoder(settings.reranker)
+
+
+def _logit(probability: float) -> float:
+    floor = math.exp(LOWEST_LOGIT)
+    bounded = min(max(probability, floor), 1 - floor)
+    return math.log(bounded / (1 - bounded))

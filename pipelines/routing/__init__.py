@@ -1,0 +1,1 @@
+"""Decides locally, with no model call, what kind of message this is."""

@@ -1,0 +1,46 @@
+"""Tells abuse from an angry question."""
+
+import re
+
+from knowledge.terms import terms
+
+_SWEARING = r"""
+    \w*f+[u*]+[c*]*[k*]+\w* | fck\w* | f\ off | \w*sh[i*]t\w* | crap\w* | \w*damn\w* | bloody | hell
+    | wtf | stfu | piss\w* | bollocks | screw(?=\ (?:you|u|off|this)) | sucks?(?!\ (?:in|up|air))
+"""
+_NAMES = r"""
+    (?: idiot | moron | imbecil | stupid | dumb | retard | bitch | douche | scum )\w*
+    | (?: loser | jerk | fool | bastard | (?:ass|arse)(?:hole|hat|wipe)? | jackass | dick(?:head)?
+        | prick | cunt | twat | wanker | whore | slut | cretin | nitwit )s?
+"""
+_SLIGHTS = r"""
+    useless | worthless | pathetic | garbage | trash | rubbish | junk | ugly | lame | terrible
+    | awful | horrible | annoying | incompetent | hopeless | brainless | clueless | worst | liar
+    | disgusting | creepy | boring | crazy | silly | thick | fat
+"""
+_OBSCENE = re.compile(rf"\b(?:{_SWEARING}|{_NAMES})(?!\w)", re.I | re.X)
+_AT_THE_BOT = re.compile(
+    rf"""\b(?:
+        (?: you(?:[’']?re|\ are|\ r)? | u(?:\ r|\ are)? | ur | your | (?:this\ )?bot\ is )
+            (?:\ (?:an?|so|such|just|really|very|the|totally|completely|being|piece\ of))*
+            \ (?:{_NAMES}|{_SLIGHTS}|{_SWEARING})
+        | (?:{_NAMES}|{_SLIGHTS}|{_SWEARING})\ (?:bot|robot|chatbot)
+        | (?:{_SWEARING}|hate)\ (?:you|u|off|yourself)
+        | shut\ (?:the\ \w+\ )?up | kill\ yourself | go\ (?:and\ )?die | drop\ dead
+    )(?!\w)""",
+    re.I | re.X,
+)
+
+
+def is_aimed_at_the_bot(text: str) -> bool:
+    return bool(_AT_THE_BOT.search(text))
+
+
+def is_obscene(text: str) -> bool:
+    return bool(_OBSCENE.search(text))
+
+
+def without_abuse(text: str) -> str:
+    """What remains to be answered, or nothing if that is no more than stray words."""
+    rest = " ".join(_OBSCENE.sub(" ", _AT_THE_BOT.sub(" ", text)).split())
+    return rest if terms(rest) else ""

@@ -1,0 +1,97 @@
+from datetime import timedelta
+
+from haystack import component
+
+from db.base import now
+from db.conversations import Conduct
+from db.database import Database
+from knowledge.terms import words
+from pipelines.messages import Outcome, Question, Reply
+from pipelines.prompts import Prompts
+from pipelines.routing.classifier import Classifier
+from pipelines.routing.insults import is_aimed_at_the_bot, is_obscene, without_abuse
+from pipelines.routing.routes import Route
+from pipelines.settings import AnswerSettings
+from pipelines.turn import Turn
+
+_CLEARLY_RUDE = 0.5
+_CLEARLY_A_QUESTION = 0.6
+_SHORTEST_QUESTION = 3
+# An insult after this long is a first one again.
+_GRUDGE = timedelta(days=1)
+
+
+@component
+class Moderator:
+    """Judges the current message alone, so that an apology is never punished."""
+
+    def __init__(
+        self, classifier: Classifier, database: Database, prompts: Prompts, settings: AnswerSettings
+    ) -> None:
+        self._classifier = classifier
+        self._database = database
+        self._prompts = prompts
+        self._cool_down = timedelta(minutes=settings.cool_down_minutes)
+
+    @component.output_types(turn=Turn, reply=Reply)
+    def run(self, turn: Turn) -> dict[str, Turn | Reply]:
+        question = turn.question
+        if self._is_rude(question.text):
+            turn.trace.route = Route.RUDE
+            phrase = "closed" if self._strike(question) else "cool_down"
+        elif self._is_closed(question) and not self._is_apology(question.text):
+            phrase = "closed"
+        else:
+            return {"turn": turn}
+        return {"reply": Reply(Outcome.MODERATED, self._prompts.phrase(phrase))}
+
+    def _is_rude(self, text: str) -> bool:
+        if self._is_apology(text):
+            return False
+        if not (is_obscene(text) or is_aimed_at_the_bot(text)):
+            return self._classifier.read(text).rude >= _CLEARLY_RUDE
+        # Someone who swears while asking something real gets an answer.
+        rest = without_abuse(text)
+        reading = self._classifier.read(rest)
+        if reading.question >= _CLEARLY_A_QUESTION and len(words(rest)) >= _SHORTEST_QUESTION:
+            return False
+        is_hearty_thanks = reading.small_talk_kind == "thanks" and reading.small_talk > 0.5
+        return is_aimed_at_the_bot(text) or not is_hearty_thanks
+
+    def _is_apology(self, text: str) -> bool:
+        reading = self._classifier.read(text)
+        apologises = reading.small_talk_kind == "apology" and reading.small_talk >= reading.question
+        return (
+            apologises
+            and bool({"sorry", "apologise", "apologize", "apologies", "forgive"} & set(words(text)))
+            and not is_aimed_at_the_bot(text)
+        )
+
+    def _strike(self, question: Question) -> bool:
+        """Counts an insult, and tells whether it closes the conversation."""
+        if not (question.conversation and question.may_act):
+            return False
+        with self._database.write() as session:
+            key = _conduct_key(question)
+            conduct = session.get(Conduct, key) or Conduct(**key, insults=0)
+            repeated = conduct.insults > 0 and now() - conduct.last_insult_at < _GRUDGE
+            conduct.insults += 1
+            conduct.last_insult_at = now()
+            conduct.closed_until = now() + self._cool_down if repeated else None
+            session.add(conduct)
+        return repeated
+
+    def _is_closed(self, question: Question) -> bool:
+        if not question.conversation:
+            return False
+        with self._database.read() as session:
+            conduct = session.get(Conduct, _conduct_key(question))
+        return bool(conduct and conduct.closed_until and conduct.closed_until > now())
+
+
+def _conduct_key(question: Question) -> dict[str, str | None]:
+    return {
+        "platform": question.place.platform,
+        "user": question.asker.id,
+        "conversation": question.conversation,
+    }

@@ -1,0 +1,77 @@
+import re
+from collections.abc import Callable
+
+from haystack import component
+
+from knowledge.terms import words
+from pipelines.declining import Refusal
+from pipelines.privacy import Privacy
+from pipelines.routing.classifier import Classifier
+from pipelines.routing.routes import Route
+from pipelines.routing.small_talk import AFRESH, Chat
+from pipelines.settings import AnswerSettings, VoiceSettings
+from pipelines.turn import Turn
+
+_ACTION = 0.5
+_SMALL_TALK = 0.55
+_START_AFRESH = re.compile(
+    r"(?:please |lets |let s |can we )?"
+    r"(?:start (?:over|again|afresh|fresh)|reset (?:the |this )?chat"
+    r"|(?:start a )?new (?:chat|conversation|topic)"
+    r"|forget (?:everything|all that|this conversation))(?: please)?"
+)
+_CODE_REQUEST = re.compile(
+    r"""
+    (?: ^|[.!?,]\s|\byou\s|\bplease\s|\bme\s )
+    (?: write|generate|implement|code|debug|refactor|fix|optimi[sz]e|give\ me ) \b [^.?!\n]{0,60}?
+    \b(?: function|script|program|algorithm|regex|snippet|(?:my|this|some|the)\ code|unit\ tests?
+        |python|javascript|typescript|java|rust|golang|sql|bash|html|css|c\+\+ )(?!\w)
+    """,
+    re.I | re.X,
+)
+
+
+@component
+class Router:
+    """Small talk, an action, out of scope or, whenever unsure, a question to search for."""
+
+    def __init__(
+        self,
+        classifier: Classifier,
+        action_confidence: Callable[[Turn], float],
+        privacy: Privacy,
+        settings: AnswerSettings,
+        voice: VoiceSettings,
+    ) -> None:
+        self._classifier = classifier
+        self._action_confidence = action_confidence
+        self._privacy = privacy
+        self._settings = settings
+        self._voice = voice
+
+    @component.output_types(question=Turn, action=Turn, chat=Chat, refusal=Refusal)
+    def run(self, turn: Turn) -> dict[str, Turn | Chat | Refusal]:
+        text = turn.question.text
+        if _START_AFRESH.fullmatch(" ".join(words(text))):
+            return {"chat": Chat(_routed(turn, Route.SMALL_TALK, 1), AFRESH)}
+        if self._privacy.touches(text):
+            return {"refusal": Refusal(_routed(turn, Route.OUT_OF_SCOPE, 1), "private")}
+        if (confidence := self._action_confidence(turn)) >= _ACTION:
+            return {"action": _routed(turn, Route.ACTION, confidence)}
+        if not words(text):
+            return {"chat": Chat(_routed(turn, Route.SMALL_TALK, 1), "acknowledgement")}
+        if self._settings.refuse_code and _CODE_REQUEST.search(text):
+            # It is still searched for: the documents may hold just that code.
+            return {"question": _routed(turn, Route.OUT_OF_SCOPE, 1)}
+        reading = self._classifier.read(text)
+        kind = reading.small_talk_kind
+        # Where the bot speaks for a person, "where are you from?" is a real question.
+        is_personal = self._voice.first_person and kind in ("identity", "banter")
+        if reading.small_talk >= _SMALL_TALK and not is_personal:
+            return {"chat": Chat(_routed(turn, Route.SMALL_TALK, reading.small_talk), kind)}
+        return {"question": _routed(turn, Route.QUESTION, reading.question)}
+
+
+def _routed(turn: Turn, route: Route, confidence: float) -> Turn:
+    turn.trace.route, turn.trace.route_confidence = route, round(confidence, 2)
+    return turn

@@ -1,0 +1,29 @@
+from dataclasses import dataclass
+
+from haystack import component
+
+from pipelines.memory import Memory
+from pipelines.messages import Outcome, Reply
+from pipelines.speaker import Speaker
+from pipelines.turn import Turn
+
+AFRESH = "afresh"
+
+
+@dataclass(frozen=True)
+class Chat:
+    turn: Turn
+    kind: str
+
+
+@component
+class SmallTalk:
+    def __init__(self, speaker: Speaker, memory: Memory) -> None:
+        self._speaker = speaker
+        self._memory = memory
+
+    @component.output_types(reply=Reply)
+    def run(self, chat: Chat) -> dict[str, Reply]:
+        if chat.kind == AFRESH:
+            self._memory.forget(chat.turn.question)
+        return {"reply": Reply(Outcome.CHATTED, self._speaker.say(chat.turn, chat.kind))}

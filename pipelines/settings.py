@@ -1,0 +1,85 @@
+from typing import Any, Literal
+
+from pydantic import DirectoryPath, Field, SecretStr, model_validator
+
+from db.settings import SettingsGroup
+
+
+class SearchSettings(SettingsGroup):
+    """How sections are found and ranked."""
+
+    vector_weight: float = Field(default=0.5, ge=0, le=1)
+    """The share of vector search in the hybrid score; the rest is keyword search."""
+    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    """A BERT cross-encoder (hub name or folder), a Haystack ranker as `module:Class`, or `none`."""
+    reranker_options: dict[str, Any] = Field(default_factory=dict)
+    """The constructor arguments of a Haystack ranker."""
+    rerank_depth: int = Field(default=12, ge=1, le=100)
+    """How many chunks the reranker reads. Most of a question's time goes here."""
+
+
+class ModelSettings(SettingsGroup):
+    """The language model. GEMINI_API_KEY or `base_url` switches it on."""
+
+    name: str = "gemini-3.8-flash"
+    """The model that writes answers and chooses tools."""
+    fast_name: str | None = None
+    """The model for rewriting, grading and summaries. Unset, Gemini's Flash-Lite, or `name`."""
+    base_url: str | None = Field(default=None, pattern=r"^https?://")
+    """An OpenAI-compatible server to use in place of Gemini, such as http://localhost:11434/v1."""
+    api_key: SecretStr | None = None
+    """That server's key, if it wants one."""
+    timeout_seconds: float = Field(default=30, gt=0)
+    """How long one call may take."""
+    attempts: int = Field(default=2, ge=1, le=5)
+    """Tries at a failing call before the answer is quoted instead."""
+
+    @model_validator(mode="after")
+    def _server_needs_a_name(self) -> "ModelSettings":
+        if self.base_url and "name" not in self.model_fields_set:
+            raise ValueError("with base_url, set name to a model that the server has")
+        return self
+
+
+class AnswerSettings(SettingsGroup):
+    """When to answer, decline, remember and moderate."""
+
+    decline_below: float = Field(default=0.5, ge=0, le=1)
+    """The grade that the sections must reach. `footnote eval --calibrate` finds yours."""
+    confident_from: float = Field(default=0.85, ge=0, le=1)
+    """The grade from which the bot answers unasked, in auto-answer channels."""
+    sections: int = Field(default=5, ge=1, le=10)
+    """How many sections a model is given."""
+    always_rewrite: bool = False
+    """Have the model rephrase every question before the search. One more call each."""
+    model_grader: bool = False
+    """Have the model confirm that the sections answer. One more call each."""
+    refuse_code: bool = True
+    """Refuse to write or debug code that the documents do not cover."""
+    memory_turns: int = Field(default=6, ge=0)
+    """How many earlier exchanges of a conversation are remembered."""
+    memory_hours: float = Field(default=72, gt=0)
+    """How long they are remembered."""
+    cool_down_minutes: float = Field(default=15, ge=0)
+    """How long a repeated insult closes a conversation to that person."""
+
+
+class VoiceSettings(SettingsGroup):
+    """Who the bot is, and what it keeps to itself."""
+
+    name: str = "Footnote"
+    """What it calls itself."""
+    tone: str = "friendly, plain and brief"
+    """How a model should sound."""
+    scope: str = "our products and policies"
+    """What it helps with, to complete "questions about …"."""
+    first_person: bool = False
+    """Speak as the person called `name`, whom the documents describe."""
+    improvise: bool = False
+    """Have the model word declines and small talk afresh. One call each."""
+    private_topics: tuple[str, ...] = ()
+    """Subjects never to speak of, such as "salary", whatever the documents hold."""
+    private_details: frozenset[Literal["phone", "email", "link"]] = frozenset()
+    """Kinds of detail never to give: phone, email or link."""
+    prompts: DirectoryPath | None = None
+    """A folder whose files replace the built-in prompts and phrases of the same name."""

@@ -1,0 +1,30 @@
+from pipelines.llm import LanguageModel, ModelError
+from pipelines.prompts import Prompts
+from pipelines.settings import VoiceSettings
+from pipelines.turn import Turn
+from pipelines.verify.facts import facts
+
+_LONGEST_IMPROVISATION = 300
+
+
+class Speaker:
+    """Says the things that need no source: a stock phrase or, if so set, a model's rewording."""
+
+    def __init__(self, prompts: Prompts, model: LanguageModel | None, voice: VoiceSettings) -> None:
+        self._prompts = prompts
+        self._model = model if voice.improvise else None
+
+    def say(self, turn: Turn, kind: str) -> str:
+        phrase = self._prompts.phrase(kind)
+        if not self._model or not turn.may_call_model:
+            return phrase
+        question = turn.question
+        messages = self._prompts.messages(
+            "improvise", phrase=phrase, question=question.text, tone=question.place.tone
+        )
+        try:
+            fresh = (self._model.reply(turn, messages, fast=True).text or "").strip()
+        except ModelError:
+            return phrase
+        harmless = len(fresh) <= _LONGEST_IMPROVISATION and facts(fresh) <= facts(phrase)
+        return fresh if harmless else phrase

@@ -1,0 +1,83 @@
+"""A model's draft as statements, each with the sources that it cites."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from knowledge.markdown.sentences import sentences
+
+_CODE_BLOCK = re.compile(r"(^[ \t]*```.*?(?:^[ \t]*```|\Z))", re.M | re.S)
+_NUMBERS = r"\d{1,3}(?: ?[,–-] ?\d{1,3})*"
+# Inline code matches first, so that nothing inside it is taken for a citation. Nor is items[1],
+# unless it ends its sentence, nor the text of a link.
+_CITATION = re.compile(
+    rf"""
+    (?P<code>`[^`\n]*`)
+    | (?: \ ?(?<![^\s.,;:!?)\]*"”`。]) | (?=(?:\[[\d,\ –-]+\])+[.。]?\s*$) )
+      \[(?P<numbers>{_NUMBERS.replace(" ", "[ ]")})\](?!\()
+    """,
+    re.VERBOSE,
+)
+_QUOTE = re.compile(r" ?<q>(.*?)(?:</q>|\Z)", re.S)
+# A quote may hold full stops, so it sits out the splitting as a citation with a high number.
+_FIRST_QUOTE = 900
+_LINE_START = re.compile(r"\s*(?:(?:[-+*•>]|#{1,6}|\d{1,2}[.)])\s+)*")
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    lead: str = ""
+    """The white space and list marker before it."""
+    cited: tuple[int, ...] = ()
+    quotes: tuple[str, ...] = ()
+    is_code: bool = False
+
+
+def statements(draft: str) -> list[Statement]:
+    quotes: list[str] = []
+
+    def set_aside(quote: re.Match[str]) -> str:
+        quotes.append(quote[1].strip(' "“”'))
+        return f" [{_FIRST_QUOTE + len(quotes) - 1}]"
+
+    found: list[Statement] = []
+    gap = ""
+    for at, piece in enumerate(_CODE_BLOCK.split(_QUOTE.sub(set_aside, draft))):
+        if at % 2:
+            found.append(Statement(piece, gap, is_code=True))
+            gap = ""
+            continue
+        for line in piece.splitlines(keepends=True):
+            marker = start[0] if (start := _LINE_START.match(line)) else ""
+            gap += marker
+            for sentence in sentences(line[len(marker) :]):
+                found.append(_statement(sentence.rstrip(), gap, quotes))
+                gap = sentence[len(sentence.rstrip()) :]
+    return [statement for statement in found if statement.text]
+
+
+def without_citations(text: str) -> str:
+    """Text whose own reference marks, such as [3], cannot be taken for Footnote's."""
+    pieces = _CODE_BLOCK.split(text)
+    pieces[::2] = [_CITATION.sub(lambda found: found["code"] or "", each) for each in pieces[::2]]
+    return "".join(pieces)
+
+
+def _statement(sentence: str, lead: str, quotes: list[str]) -> Statement:
+    numbers = [
+        number
+        for citation in _CITATION.finditer(sentence)
+        for number in _expanded(citation["numbers"] or "")
+    ]
+    return Statement(
+        text=without_citations(sentence).strip(),
+        lead=lead,
+        cited=tuple(dict.fromkeys(number for number in numbers if number < _FIRST_QUOTE)),
+        quotes=tuple(quote for at, quote in enumerate(quotes, _FIRST_QUOTE) if at in numbers),
+    )
+
+
+def _expanded(numbers: str) -> Iterator[int]:
+    for first, last in re.findall(r"(\d+)(?: ?[–-] ?(\d+))?", numbers):
+        yield from range(int(first), int(last or first) + 1)
