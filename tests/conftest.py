@@ -1,15 +1,27 @@
 import os
+import shutil
+from contextlib import ExitStack, closing
+from importlib.resources import files
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
 from db.database import Database
+from footnote.app import App
+from footnote.settings import Settings
+from knowledge.encoders.cross_encoder import CrossEncoder
+from knowledge.encoders.embedder import LocalEmbedder
+from knowledge.settings import DEFAULT_EMBEDDING_MODEL
+from pipelines.routing.classifier import Classifier
+from pipelines.settings import SearchSettings
+from tests.fakes.loopback import serving
+from tests.fakes.models import KEY, FakeModel
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
 SETTINGS_PREFIXES = ("FOOTNOTE_", "SLACK_", "DISCORD_", "GEMINI_", "GOOGLE_", "OPENAI_")
-os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
 
 
 @pytest.fixture(autouse=True)
@@ -27,3 +39,62 @@ def database(tmp_path):
     database = Database(f"sqlite:///{tmp_path / 'state.db'}")
     yield database
     database.close()
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """The loopback language model. An App made after this uses it as Gemini."""
+    fake = FakeModel()
+    with serving(fake.app) as fake.url:
+        monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", fake.url)
+        monkeypatch.setenv("GEMINI_API_KEY", KEY)
+        yield fake
+
+
+@pytest.fixture(scope="session")
+def encoders():
+    """The real local models, loaded once for all tests."""
+    embedder = LocalEmbedder(DEFAULT_EMBEDDING_MODEL)
+    return SimpleNamespace(
+        embedder=embedder,
+        scorer=CrossEncoder(SearchSettings().reranker),
+        classifier=Classifier(embedder),
+    )
+
+
+@pytest.fixture
+def make_app(encoders):
+    """Makes an App in this test's home. The keyword arguments are tables of footnote.toml."""
+    with ExitStack() as apps:
+
+        def make(**tables):
+            app = apps.enter_context(closing(App(Settings(**tables))))
+            app.knowledge.local_embedder = encoders.embedder
+            app.answering.classifier = encoders.classifier
+            if app.settings.search.reranker == SearchSettings().reranker:
+                app.answering.scorer = encoders.scorer
+            return app
+
+        yield make
+
+
+@pytest.fixture(scope="session")
+def demo_template(tmp_path_factory, encoders):
+    home = tmp_path_factory.mktemp("demo")
+    with closing(App(Settings.model_construct(home=home))) as app:
+        app.knowledge.local_embedder = encoders.embedder
+        for audience in ("public", "internal"):
+            app.library.ingest(str(files("footnote.demo") / "company" / audience), audience)
+    return home
+
+
+@pytest.fixture
+def demo_home(home, demo_template):
+    """Fills this test's home with the demo company's documents."""
+    return shutil.copytree(demo_template, home, dirs_exist_ok=True)
+
+
+@pytest.fixture
+def demo(demo_home, make_app):
+    """An App over the demo company. For other settings, use `demo_home` and `make_app`."""
+    return make_app()

@@ -1,0 +1,3 @@
+from footnote.cli import main
+
+main()

@@ -1,0 +1,56 @@
+"""Assembles Footnote from its settings. A command pays only for the parts that it touches."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from db.database import Database
+from db.errors import FootnoteError
+from footnote.settings import Settings
+from footnote.wiring.knowledge import Knowledge
+from knowledge.access import Scope
+from knowledge.library import Library
+from pipelines.messages import Answerer, Place, Question
+from pipelines.turn import Turn
+
+if TYPE_CHECKING:
+    from footnote.wiring.answering import Answering
+
+
+class App:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        try:
+            settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise FootnoteError(
+                f"Cannot use {settings.home} ({error.strerror}). Set FOOTNOTE_HOME to a folder."
+            ) from error
+        url = settings.database.url
+        self.database = Database(
+            url.get_secret_value() if url else f"sqlite:///{settings.home / 'footnote.db'}"
+        )
+        self.knowledge = Knowledge(settings, self.database)
+
+    @property
+    def library(self) -> Library:
+        return self.knowledge.library
+
+    @cached_property
+    def answering(self) -> "Answering":
+        from footnote.wiring.answering import Answering  # Haystack takes a second to import.
+
+        return Answering(self.settings, self.database, self.knowledge)
+
+    @cached_property
+    def assistant(self) -> Answerer:
+        return self.answering.assistant()
+
+    def warm_up(self) -> None:
+        """Loads the models and the vectors, so that the first question waits for neither."""
+        _ = self.assistant
+        rehearsal = Question("Is everything ready?", Place("terminal", Scope()))
+        self.answering.research.find(Turn(rehearsal), rehearsal.text)
+
+    def close(self) -> None:
+        self.knowledge.close()
+        self.database.close()

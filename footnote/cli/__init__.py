@@ -1,0 +1,45 @@
+"""The `footnote` command. Its modules import heavy things late, so that --help is instant."""
+
+import logging
+import os
+import sys
+import warnings
+
+import typer
+
+from db.errors import FootnoteError
+from footnote.cli import ask, ingest
+
+
+def build_cli() -> typer.Typer:
+    cli = typer.Typer(
+        name="footnote",
+        help="A support bot that cites its sources or declines.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for command in (ingest.ingest, ask.ask, ask.chat):
+        cli.command()(command)
+    return cli
+
+
+def main() -> None:
+    _set_up_logging()
+    try:
+        build_cli()()
+    except FootnoteError as error:
+        sys.exit(f"Error: {error}")
+
+
+def _set_up_logging() -> None:
+    # Haystack would otherwise reformat every log line as it is imported.
+    os.environ.setdefault("HAYSTACK_LOGGING_IGNORE_STRUCTLOG", "true")
+    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    for layer in ("bots", "footnote", "knowledge", "pipelines"):
+        logging.getLogger(layer).setLevel(logging.INFO)
+    # These remark on harmless quirks of files, or repeat faults that Footnote reports itself.
+    for library in ("google_genai", "haystack", "pdfminer", "pdfplumber"):
+        logging.getLogger(library).setLevel(logging.ERROR)
+    warnings.filterwarnings("ignore", module="openpyxl")

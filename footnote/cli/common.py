@@ -1,0 +1,37 @@
+"""What several commands share."""
+
+import json
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from db.errors import FootnoteError
+
+if TYPE_CHECKING:
+    from footnote.app import App
+
+AudienceOption = Annotated[
+    list[str] | None,
+    typer.Option("--audience", help="Use only this audience's documents. May be repeated."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+@contextmanager
+def open_app(*, needs_documents: bool = False) -> Iterator["App"]:
+    from db.documents import count_documents
+    from footnote.app import App
+    from footnote.settings import load_settings
+
+    with closing(App(load_settings())) as app:
+        if needs_documents:
+            with app.database.read() as session:
+                if not count_documents(session):
+                    raise FootnoteError("There are no documents yet. Run: footnote ingest PATH")
+        yield app
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value), flush=True)

@@ -1,0 +1,1 @@
+"""Builds each layer from the settings."""

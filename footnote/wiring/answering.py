@@ -1,0 +1,81 @@
+from functools import cached_property
+
+from db.database import Database
+from footnote.settings import Settings
+from footnote.wiring.knowledge import Knowledge
+from pipelines.assistant import Assistant
+from pipelines.declining import Decliner
+from pipelines.graph import Graph
+from pipelines.llm import LanguageModel, connect_model
+from pipelines.memory import Memory
+from pipelines.privacy import Privacy, Redactor
+from pipelines.prompts import Prompts
+from pipelines.quoting.quoter import Quoter
+from pipelines.retrieval.correction import Corrector
+from pipelines.retrieval.grader import Grader
+from pipelines.retrieval.reranker import Reranker
+from pipelines.retrieval.research import Research
+from pipelines.retrieval.retriever import Retriever
+from pipelines.retrieval.scorers import Scorer, load_scorer
+from pipelines.routing.classifier import Classifier
+from pipelines.routing.moderator import Moderator
+from pipelines.routing.router import Router
+from pipelines.routing.small_talk import SmallTalk
+from pipelines.speaker import Speaker
+from pipelines.writer import Writer
+
+
+class Answering:
+    """The parts of the answering pipeline, each made when it is first needed."""
+
+    def __init__(self, settings: Settings, database: Database, knowledge: Knowledge) -> None:
+        self._settings = settings
+        self._database = database
+        self._knowledge = knowledge
+        self.prompts = Prompts(settings.voice)
+        self.memory = Memory(database, settings.answers)
+
+    @cached_property
+    def model(self) -> LanguageModel | None:
+        return connect_model(self._settings.model, self._settings.gemini_api_key)
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        return load_scorer(self._settings.search, self._knowledge.local_embedder)
+
+    @cached_property
+    def privacy(self) -> Privacy:
+        return Privacy(self._settings.voice, self._knowledge.local_embedder)
+
+    @cached_property
+    def classifier(self) -> Classifier:
+        return Classifier(self._knowledge.local_embedder)
+
+    @cached_property
+    def quoter(self) -> Quoter:
+        return Quoter(self.scorer, self._settings.answers)
+
+    @cached_property
+    def research(self) -> Research:
+        return Research(
+            Retriever(self._knowledge.searcher, self._settings.search),
+            Reranker(self.scorer, self._settings.search),
+            Grader(self._settings.answers),
+            Redactor(self.privacy),
+        )
+
+    def assistant(self) -> Assistant:
+        answers, voice = self._settings.answers, self._settings.voice
+        model, prompts, privacy = self.model, self.prompts, self.privacy
+        speaker = Speaker(prompts, model, voice)
+        graph = Graph(
+            moderator=Moderator(self.classifier, self._database, prompts, answers),
+            router=Router(self.classifier, lambda _: 0, privacy, answers, voice),
+            small_talk=SmallTalk(speaker, self.memory),
+            research=self.research,
+            corrector=Corrector(model, prompts, answers),
+            writer=Writer(model, prompts, answers),
+            quoter=self.quoter,
+            decliner=Decliner(speaker, prompts, self._knowledge.searcher, privacy, lambda _: None),
+        )
+        return Assistant(graph, self.memory, prompts)
