@@ -2,13 +2,14 @@
 
 from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from db.base import Base, now
 from db.conversations import Exchange
 
 CONSENT = "consent"
+RECENT_EXCHANGES = 10
 
 
 class Dialogue(Base):
@@ -22,20 +23,25 @@ class Dialogue(Base):
     serial: Mapped[str | None]
     order_id: Mapped[str | None]
     problem: Mapped[str | None]
+    # The last intent served, which a correction or "and the lamp?" runs again.
+    topic: Mapped[str | None]
+    # The asker's products by name, so that such a follow-up is known without a lookup.
+    product_names: Mapped[list[str] | None]
     # What the bot's last words asked for: CONSENT to a ticket, or a detail that an intent lacks.
     awaiting: Mapped[str | None]
+    # The last message and what was awaited then, so that after a crash it means the same again.
+    last_key: Mapped[str | None]
+    last_awaiting: Mapped[str | None]
 
 
 def dialogue_of(session: Session, conversation: str | None, user: str) -> Dialogue:
-    """A detached copy, blank if there is none or the conversation has been forgotten since."""
+    """A detached copy, or a blank one."""
     stored = session.get(Dialogue, (conversation, user)) if conversation else None
     if stored:
         session.expunge(stored)
-        since = exchanges_since(session, stored)
-        if not since or since[0].remembered:
-            return stored
-    blank = dict.fromkeys(("product", "serial", "order_id", "problem", "awaiting"))
-    return Dialogue(conversation=conversation, user=user, updated_at=now(), **blank)
+        return stored
+    blank = dict.fromkeys(Dialogue.__table__.columns.keys())
+    return Dialogue(**blank | {"conversation": conversation, "user": user})
 
 
 def save_dialogue(session: Session, dialogue: Dialogue) -> None:
@@ -44,11 +50,24 @@ def save_dialogue(session: Session, dialogue: Dialogue) -> None:
         session.merge(dialogue)
 
 
-def exchanges_since(session: Session, dialogue: Dialogue) -> list[Exchange]:
-    """The first of them is normally the exchange that last changed the dialogue."""
-    query = select(Exchange).where(
+def answered_since(session: Session, dialogue: Dialogue) -> list[str]:
+    """The person's questions that documents have answered since it was saved, oldest first."""
+    if not dialogue.conversation:
+        return []
+    query = select(Exchange.question).where(
         Exchange.conversation == dialogue.conversation,
         Exchange.user == dialogue.user,
-        Exchange.created_at >= dialogue.updated_at,
+        Exchange.remembered,
+        Exchange.outcome == "answered",
     )
-    return list(session.scalars(query.order_by(Exchange.id).limit(20)))
+    if dialogue.updated_at:
+        query = query.where(Exchange.created_at >= dialogue.updated_at)
+    return list(session.scalars(query.order_by(Exchange.id.desc()).limit(RECENT_EXCHANGES)))[::-1]
+
+
+def forget_dialogues(session: Session, conversation: str) -> None:
+    session.execute(delete(Dialogue).where(Dialogue.conversation == conversation))
+
+
+def expire_dialogues(session: Session, before: datetime) -> None:
+    session.execute(delete(Dialogue).where(Dialogue.updated_at < before))

@@ -85,9 +85,11 @@ def ticket_by_id(session: Session, ticket_id: str, *, lock: bool = False) -> Tic
 
 
 def ticket_by_key(session: Session, key: str) -> Ticket | None:
-    """The ticket that a request opened or was added to."""
-    joined = select(TicketEntry.ticket_number).where(TicketEntry.key == key)
-    return session.scalar(select(Ticket).where(or_(Ticket.key == key, Ticket.number.in_(joined))))
+    return session.scalar(select(Ticket).where(Ticket.key == key))
+
+
+def has_entry(session: Session, key: str) -> bool:
+    return session.scalar(select(TicketEntry.id).where(TicketEntry.key == key)) is not None
 
 
 def all_tickets(session: Session, status: str | None = None) -> list[Ticket]:

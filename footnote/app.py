@@ -6,14 +6,17 @@ from typing import TYPE_CHECKING
 from db.database import Database
 from db.errors import FootnoteError
 from footnote.settings import Settings
+from footnote.wiring.actions import build_concierge, build_desk
 from footnote.wiring.knowledge import Knowledge
 from knowledge.access import Scope
 from knowledge.library import Library
 from pipelines.messages import Answerer, Place, Question
+from pipelines.tickets.desk import TicketDesk
 from pipelines.turn import Turn
 
 if TYPE_CHECKING:
     from footnote.wiring.answering import Answering
+    from pipelines.actions.concierge import Concierge
 
 
 class App:
@@ -42,8 +45,16 @@ class App:
         return Answering(self.settings, self.database, self.knowledge)
 
     @cached_property
+    def desk(self) -> TicketDesk:
+        return build_desk(self)
+
+    @cached_property
+    def concierge(self) -> "Concierge":
+        return build_concierge(self)
+
+    @cached_property
     def assistant(self) -> Answerer:
-        return self.answering.assistant()
+        return self.answering.assistant(self.concierge)
 
     def warm_up(self) -> None:
         """Loads the models and the vectors, so that the first question waits for neither."""
@@ -52,5 +63,7 @@ class App:
         self.answering.research.find(Turn(rehearsal), rehearsal.text)
 
     def close(self) -> None:
+        if "concierge" in vars(self):
+            self.concierge.close()
         self.knowledge.close()
         self.database.close()

@@ -3,6 +3,7 @@
 from haystack import Pipeline, component
 from haystack.components.joiners import BranchJoiner
 
+from pipelines.actions.concierge import Concierge
 from pipelines.declining import Decliner, Refusal
 from pipelines.messages import Reply
 from pipelines.quoting.quoter import Quoter
@@ -20,6 +21,8 @@ _CONNECTIONS = (
     ("moderator.turn", "router"),
     ("router.chat", "small_talk"),
     ("router.question", "questions"),
+    ("router.action", "concierge"),
+    ("concierge.question", "questions"),
     ("router.refusal", "refusals"),
     ("questions", "first_search"),
     ("first_search", "searches"),
@@ -52,6 +55,7 @@ class Graph:
         moderator: Moderator,
         router: Router,
         small_talk: SmallTalk,
+        concierge: Concierge,
         research: Research,
         corrector: Corrector,
         writer: Writer,
@@ -63,6 +67,7 @@ class Graph:
             "moderator": moderator,
             "router": router,
             "small_talk": small_talk,
+            "concierge": concierge,
             "questions": BranchJoiner(Turn),
             "first_search": FirstSearch(),
             "searches": BranchJoiner(Search),

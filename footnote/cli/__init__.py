@@ -8,7 +8,7 @@ import warnings
 import typer
 
 from db.errors import FootnoteError
-from footnote.cli import ask, ingest
+from footnote.cli import ask, ingest, records, tickets
 
 
 def build_cli() -> typer.Typer:
@@ -22,6 +22,8 @@ def build_cli() -> typer.Typer:
     )
     for command in (ingest.ingest, ask.ask, ask.chat):
         cli.command()(command)
+    cli.add_typer(records.commands, name="records")
+    cli.add_typer(tickets.commands, name="tickets")
     return cli
 
 

@@ -3,6 +3,7 @@ from functools import cached_property
 from db.database import Database
 from footnote.settings import Settings
 from footnote.wiring.knowledge import Knowledge
+from pipelines.actions.concierge import Concierge
 from pipelines.assistant import Assistant
 from pipelines.declining import Decliner
 from pipelines.graph import Graph
@@ -64,18 +65,21 @@ class Answering:
             Redactor(self.privacy),
         )
 
-    def assistant(self) -> Assistant:
+    def assistant(self, concierge: Concierge) -> Assistant:
         answers, voice = self._settings.answers, self._settings.voice
         model, prompts, privacy = self.model, self.prompts, self.privacy
         speaker = Speaker(prompts, model, voice)
         graph = Graph(
             moderator=Moderator(self.classifier, self._database, prompts, answers),
-            router=Router(self.classifier, lambda _: 0, privacy, answers, voice),
+            router=Router(self.classifier, concierge.confidence, privacy, answers, voice),
             small_talk=SmallTalk(speaker, self.memory),
+            concierge=concierge,
             research=self.research,
             corrector=Corrector(model, prompts, answers),
             writer=Writer(model, prompts, answers),
             quoter=self.quoter,
-            decliner=Decliner(speaker, prompts, self._knowledge.searcher, privacy, lambda _: None),
+            decliner=Decliner(
+                speaker, prompts, self._knowledge.searcher, privacy, concierge.offer_person
+            ),
         )
         return Assistant(graph, self.memory, prompts)

@@ -19,6 +19,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("platform", "user", "conversation", name=op.f("pk_conduct")),
     )
     op.create_table(
+        "customers",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_customers")),
+    )
+    with op.batch_alter_table("customers", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_customers_email"), ["email"], unique=False)
+
+    op.create_table(
         "dialogues",
         sa.Column("conversation", sa.Text(), nullable=False),
         sa.Column("user", sa.Text(), nullable=False),
@@ -27,7 +37,11 @@ def upgrade() -> None:
         sa.Column("serial", sa.Text(), nullable=True),
         sa.Column("order_id", sa.Text(), nullable=True),
         sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("topic", sa.Text(), nullable=True),
+        sa.Column("product_names", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("awaiting", sa.Text(), nullable=True),
+        sa.Column("last_key", sa.Text(), nullable=True),
+        sa.Column("last_awaiting", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("conversation", "user", name=op.f("pk_dialogues")),
     )
     op.create_table(
@@ -88,6 +102,19 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_linked_accounts_email"), ["email"], unique=False)
 
     op.create_table(
+        "orders",
+        sa.Column("order_id", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("items", sa.Text(), nullable=False),
+        sa.Column("shipped_on", sa.Date(), nullable=True),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_orders")),
+    )
+    with op.batch_alter_table("orders", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_orders_email"), ["email"], unique=False)
+
+    op.create_table(
         "outbox",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
@@ -106,6 +133,19 @@ def upgrade() -> None:
     with op.batch_alter_table("outbox", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_outbox_done_at"), ["done_at"], unique=False)
         batch_op.create_index(batch_op.f("ix_outbox_lane"), ["lane"], unique=False)
+
+    op.create_table(
+        "products",
+        sa.Column("serial", sa.Text(), nullable=False),
+        sa.Column("product", sa.Text(), nullable=False),
+        sa.Column("purchase_date", sa.Date(), nullable=False),
+        sa.Column("warranty_months", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_products")),
+    )
+    with op.batch_alter_table("products", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_products_email"), ["email"], unique=False)
 
     op.create_table(
         "sources",

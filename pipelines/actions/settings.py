@@ -37,6 +37,8 @@ class Plugin(SettingsGroup):
     """Or an MCP server."""
     audiences: Audiences = Field(default=[INTERNAL])
     """It is offered in places that have one of these audiences."""
+    keywords: list[str] = Field(default_factory=list)
+    """Words that bring a message to it, besides those of its name and description."""
     private: bool = False
     """Its results are personal, so only the asker is shown the reply."""
 

@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from sqlalchemy.orm import Session
@@ -56,7 +56,7 @@ class TicketDesk:
         """Opens a ticket, unless this key or this matter in this conversation already has one."""
         with self._database.write() as session:
             if question.key and (known := tickets.ticket_by_key(session, question.key)):
-                return Opened(known, new=known.key == question.key)
+                return Opened(known, new=True)
             return self._open(session, question, about)
 
     def open_from_exchange(self, exchange_id: int, by: Asker) -> Opened:
@@ -91,7 +91,8 @@ class TicketDesk:
             return None
         with self._database.write() as session:
             ticket = _locked(session, found.id)
-            if not (question.key and tickets.ticket_by_key(session, question.key)):
+            key = question.key
+            if not (key and (key == ticket.key or tickets.has_entry(session, key))):
                 self._add(session, ticket, question)
             return ticket
 
@@ -113,7 +114,7 @@ class TicketDesk:
             raise TicketError("The reply is empty.")
         with self._database.write() as session:
             ticket = _for_staff(session, ticket_id, by)
-            if key and tickets.ticket_by_key(session, key):
+            if key and tickets.has_entry(session, key):
                 return ticket
             entry = TicketEntry(key=key, role=STAFF, author=_name(by), text=text, reuse=reuse)
             ticket.entries.append(entry)
@@ -183,7 +184,9 @@ class TicketDesk:
                 ticket.serial = ticket.serial or about.serial
                 ticket.order_id = ticket.order_id or about.order_id
                 ticket.personal |= bool(ticket.serial or ticket.order_id)
-                self._add(session, ticket, question)
+                problem = (about.problem or question.text).rpartition("\n")[2]
+                if problem not in {entry.text for entry in ticket.entries}:
+                    self._add(session, ticket, replace(question, text=problem, key=None))
                 return Opened(ticket, new=False)
         ticket = draft_ticket(session, question, about, stored)
         session.add(ticket)

@@ -1,5 +1,7 @@
 """Making a ticket out of a conversation."""
 
+from dataclasses import replace
+
 from sqlalchemy.orm import Session
 
 from db.base import now
@@ -54,7 +56,7 @@ def draft_ticket(
         user=asker.id,
         user_name=asker.name,
         email=asker.email.lower() if asker.email else None,
-        entries=entries if stored else [*entries, asker_entry(question)],
+        entries=entries if stored else [*entries, asker_entry(replace(question, key=None))],
     )
 
 

@@ -1,0 +1,71 @@
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from db.errors import FootnoteError
+from footnote.cli.common import open_app
+
+commands = typer.Typer(help="Customers, their products and their orders.", no_args_is_help=True)
+
+
+@commands.command("import")
+def import_(
+    kind: Literal["customers", "products", "orders"],
+    file: Annotated[Path, typer.Argument(help="A CSV, TSV or XLSX export.")],
+    dates: Annotated[
+        Literal["dmy", "mdy"] | None,
+        typer.Option(help="How to read 01/02/2024, where the file does not show it."),
+    ] = None,
+) -> None:
+    """Add and update records from a file. One bad row stops all of it."""
+    from pipelines.actions.records.columns import KINDS
+    from pipelines.actions.records.dates import DateOrder
+    from pipelines.actions.records.importer import import_records
+
+    order = DateOrder(dates) if dates else None
+    with open_app() as app:
+        imported = import_records(app.database, KINDS[kind], file, order)
+    typer.echo(f"{kind.title()}: {imported.added} added, {imported.updated} updated.")
+    if imported.missing_columns:
+        typer.echo(f"The file has no column for {', '.join(imported.missing_columns)}.", err=True)
+
+
+@commands.command("link-code")
+def link_code(
+    email: str,
+    days: Annotated[int, typer.Option(min=1, max=365, help="How long the code lasts.")] = 7,
+) -> None:
+    """Issue a one-time code with which a customer links their Discord account."""
+    from db.accounts import issue_code
+    from db.records import Customer, Order, Product
+    from pipelines.actions.records.store import RecordStore
+    from pipelines.actions.results import ToolError
+
+    email = email.strip().lower()
+    with open_app() as app:
+        store = RecordStore(app.database, app.settings.records)
+        try:
+            customer = store.find(Customer, email)
+            # An API that cannot list a customer's records gives None, and cannot rule them out.
+            known = customer or any(store.owned_by(kind, email) != [] for kind in (Product, Order))
+        except ToolError as error:
+            raise FootnoteError(str(error)) from error
+        if not known:
+            raise FootnoteError(f"No record has the address {email}. Check it, or import them.")
+        with app.database.write() as session:
+            code = issue_code(session, email, timedelta(days=days))
+    typer.echo(code)
+    whom = f"{customer.name} <{email}>" if customer and customer.name else email
+    typer.echo(f"Send it to {whom}, who enters it in Discord with /link.", err=True)
+
+
+@commands.command()
+def unlink(email: str) -> None:
+    """Withdraw a customer's link codes and linked accounts."""
+    from db import accounts
+
+    with open_app() as app, app.database.write() as session:
+        count = accounts.unlink(session, email)
+    typer.echo(f"Accounts unlinked: {count}.")

@@ -1,0 +1,27 @@
+from typing import TYPE_CHECKING
+
+from pipelines.tickets.desk import TicketDesk
+
+if TYPE_CHECKING:
+    from footnote.app import App
+    from pipelines.actions.concierge import Concierge
+
+
+def build_desk(app: "App") -> TicketDesk:
+    return TicketDesk(app.database, app.settings.tickets, app.settings.web.public_url)
+
+
+def build_concierge(app: "App") -> "Concierge":
+    # These import Haystack, which `footnote tickets` has no need to wait for.
+    from pipelines.actions.agent import ToolAgent
+    from pipelines.actions.concierge import Concierge
+    from pipelines.actions.plugins import Plugins
+    from pipelines.actions.records.store import RecordStore
+    from pipelines.actions.toolbox import Toolbox
+
+    settings, answering = app.settings, app.answering
+    toolbox = Toolbox(settings.tools, app.desk, answering.research, answering.quoter)
+    agent = None
+    if answering.model:
+        agent = ToolAgent(answering.model, answering.prompts, toolbox, Plugins(settings.tools))
+    return Concierge(app.database, RecordStore(app.database, settings.records), toolbox, agent)

@@ -1,0 +1,120 @@
+"""A model chooses the tools, for a message that is more than a plain lookup.
+
+It chooses, but does not report: what a built-in tool found is sent in the tool's own words.
+The model writes only from documents and plugins, and that is verified like any answer.
+"""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from haystack.components.agents import Agent, State
+from haystack.dataclasses import ChatMessage
+from haystack.tools import Tool
+
+from pipelines.actions.calls import Calls
+from pipelines.actions.case import Case
+from pipelines.actions.plugins import Plugins
+from pipelines.actions.reading.intents import Reading
+from pipelines.actions.results import Result
+from pipelines.actions.toolbox import Toolbox
+from pipelines.llm import LanguageModel, ModelError
+from pipelines.messages import Outcome
+from pipelines.prompts import Prompts
+from pipelines.turn import Turn
+from pipelines.verify.verifier import Verifier
+
+DONE = re.compile(r"\bDONE\b\.?")
+DEED = (
+    r"(?:open|creat|rais|fil|logg|submitt|escalat|cancell?|refund|issu|book|schedul|forward|"
+    r"arrang|process|replac|updat|chang|contact|notifi|pass)ed"
+)
+CLAIMS_A_DEED = re.compile(
+    rf"\b(?:i|we|(?:has|have) been)(?:['’]ve| have| just| now)* {DEED}", re.I
+)
+
+
+class ToolAgent:
+    def __init__(
+        self, model: LanguageModel, prompts: Prompts, toolbox: Toolbox, plugins: Plugins
+    ) -> None:
+        self._model = model
+        self._prompts = prompts
+        self._toolbox = toolbox
+        self._plugins = plugins
+
+    def has_plugin_for(self, turn: Turn) -> bool:
+        question = turn.question
+        offered = self._plugins.for_scope(question.place.scope)
+        return any(plugin.bears_on(question.text) for plugin in offered)
+
+    def close(self) -> None:
+        self._plugins.close()
+
+    def run(self, case: Case, reading: Reading) -> list[Result]:
+        """Empty when nothing was done or found, so that the message can go another way."""
+        turn, question = case.turn, case.question
+        calls = Calls(self._toolbox, case, reading)
+        agent = Agent(
+            chat_generator=_Counted(self._model, turn),
+            tools=calls.tools(self._plugins.for_scope(question.place.scope)),
+            max_agent_steps=self._toolbox.settings.max_steps,
+            tool_concurrency_limit=1,
+            hooks={"before_llm": [_NextStep(calls)]},
+        )
+        messages = self._prompts.messages(
+            "act", question=question.text, history=turn.history, tone=question.place.tone
+        )
+        try:
+            finished = agent.run(messages=messages)
+        except ModelError:
+            finished = {}
+        draft = finished["last_message"].text if finished.get("exit_reason") == "text" else ""
+        if reading.requests and not (calls.results or calls.plugin_results):
+            return []
+        if calls.settled and not calls.plugin_results:
+            return calls.results
+        return [*calls.results, *self._written(calls, turn, DONE.sub("", draft or ""))]
+
+    def _written(self, calls: Calls, turn: Turn, draft: str) -> list[Result]:
+        """The model's words if they hold up, or else what they were written from."""
+        verified = Verifier(calls.evidence, turn.question.text).verify(draft)
+        turn.trace.removed += verified.removed
+        bluffs = CLAIMS_A_DEED.search(verified.text) and (
+            not calls.plugin_results or "ticket" in verified.text.lower()
+        )
+        if bluffs:
+            turn.trace.removed.append({"text": verified.text, "reason": "no tool did this"})
+        elif verified.is_enough:
+            ran = [replace(result, text="") for result in calls.plugin_results]
+            return [*ran, Result(verified.text, outcome=Outcome.ANSWERED, sources=verified.sources)]
+        others = calls.results or calls.plugin_results
+        passage = self._toolbox.quote(calls.findings) if calls.findings and others else None
+        return [*calls.plugin_results, *filter(None, [passage])]
+
+
+@dataclass(frozen=True)
+class _Counted:
+    """The Agent's chat generator: the shared model, with its retries and its count of calls."""
+
+    model: LanguageModel
+    turn: Turn
+
+    def run(self, messages: list[ChatMessage], tools: list[Tool] | None = None) -> dict[str, Any]:
+        reply = self.model.reply(self.turn, messages, tools=tools)
+        # Gemini signs only the first of parallel calls, and Haystack replays only signed ones.
+        if signatures := reply.meta.get("thought_signatures"):
+            signed = sum(bool(each.get("has_function_call")) for each in signatures)
+            unsigned = {"signature": None, "has_function_call": True}
+            signatures += [unsigned] * (len(reply.tool_calls) - signed)
+        return {"replies": [reply]}
+
+
+@dataclass(frozen=True)
+class _NextStep:
+    calls: Calls
+
+    def run(self, state: State) -> None:
+        if self.calls.settled:
+            state.set("stop_run", "settled")
+        self.calls.has_read_documents = any(each.passage for each in self.calls.evidence)

@@ -1,0 +1,191 @@
+"""The tools as a model sees them, and the record of what it did with them."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from haystack.tools import Tool
+from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
+
+from pipelines.actions.case import Case
+from pipelines.actions.plugins import PluginTool
+from pipelines.actions.reading import rules
+from pipelines.actions.reading.intents import Reading
+from pipelines.actions.results import Result, ToolError, failure
+from pipelines.actions.toolbox import Toolbox
+from pipelines.actions.tools import calculator, orders, tickets, warranty, weather
+from pipelines.messages import Outcome
+from pipelines.retrieval.findings import Findings
+from pipelines.verify.evidence import Evidence
+
+SEARCH = "search_documents"
+PASSAGES = 3
+MOST_CALLS = 12
+PLUGIN_CHARACTERS = 4000
+
+
+class Calls:
+    """One run of the agent. No tool takes an identity: each is bound to the asker's case."""
+
+    def __init__(self, toolbox: Toolbox, case: Case, reading: Reading) -> None:
+        self._toolbox = toolbox
+        self._case = case
+        self._reading = reading
+        self._answers: dict[str, str] = {}
+        self.results: list[Result] = []
+        self.plugin_results: list[Result] = []
+        self.evidence: list[Evidence] = []
+        self.findings: Findings | None = None
+        self.has_read_documents = False
+
+    @property
+    def settled(self) -> bool:
+        """The reply is decided: a question back, a ticket or its offer, or a failure."""
+        return any(
+            result.outcome is not Outcome.ACTED or result.tool == tickets.CREATE
+            for result in self.results
+        )
+
+    def tools(self, plugins: list[PluginTool]) -> list[Tool]:
+        tools = {tool.name: tool for tool in self._built_in()}
+        for plugin in plugins:
+            tool = plugin.tool
+            call = partial(self._plugin, plugin)
+            checked = self._checked(tool.name, tool.description, plugin.parameters, call)
+            tools.setdefault(tool.name, checked)
+        return list(tools.values())
+
+    def _built_in(self) -> list[Tool]:
+        case, desk, settings = self._case, self._toolbox.desk, self._toolbox.settings
+        whose = {"customer": "a customer's email"} if case.question.asker.is_staff else {}
+        tools = [
+            self._tool(SEARCH, "Search the company's documents.", self._search, query="required"),
+            self._tool(
+                orders.TOOL,
+                "The status of one of the asker's orders, or of their latest ones.",
+                partial(orders.order_status, case, described=self._reading.text),
+                order_id="the order's number",
+                **whose,
+            ),
+            self._tool(
+                warranty.TOOL,
+                "Whether a product that the asker owns is under warranty, and until when.",
+                lambda serial="", product="": warranty.warranty_status(case, serial, product),
+                serial="its serial number",
+                product="its name",
+            ),
+            self._tool(
+                warranty.LIST,
+                "The products that the asker owns, with their serial numbers.",
+                partial(warranty.list_products, case),
+                **whose,
+            ),
+            self._tool(tickets.CREATE, "Hand this conversation to a person.", self._create_ticket),
+            self._tool(
+                tickets.STATUS,
+                "The status of the asker's support tickets.",
+                partial(tickets.ticket_status, case, desk),
+                ticket_id="such as T-12",
+            ),
+        ]
+        if settings.calculator:
+            about = "Work out arithmetic with + - * / % ** and sqrt()."
+            tools += [
+                self._tool(calculator.TOOL, about, calculator.calculate, expression="required")
+            ]
+        if settings.weather:
+            about, call = "The weather in a city or country.", self._weather
+            tools += [self._tool(weather.TOOL, about, call, place="required")]
+        return tools
+
+    def _tool(
+        self, name: str, about: str, call: Callable[..., Result | str], **parameters: str
+    ) -> Tool:
+        """Each parameter is text, and is given as its description or as "required"."""
+        schema = {
+            "type": "object",
+            "properties": {
+                key: {"type": "string", "description": key if says == "required" else says}
+                for key, says in parameters.items()
+            },
+            "required": [key for key, says in parameters.items() if says == "required"],
+            "additionalProperties": False,
+        }
+        return self._checked(name, about, schema, call)
+
+    def _checked(
+        self, name: str, about: str, schema: dict[str, Any], call: Callable[..., Result | str]
+    ) -> Tool:
+        # Faults are returned, since Haystack would log a raised one with the asker's arguments.
+        def invoke(**given: Any) -> str:
+            arguments = {key: value for key, value in given.items() if value is not None}
+            if error := best_match(Draft202012Validator(schema).iter_errors(arguments)):
+                return f"Malformed call: {error.message}. Correct it and call again."
+            signature = json.dumps([name, arguments], sort_keys=True)
+            if signature not in self._answers:
+                if len(self._answers) >= MOST_CALLS:
+                    return "Refused: too many calls."
+                self._answers[signature] = self._run(name, partial(call, **arguments))
+            return self._answers[signature]
+
+        return Tool(name=name, description=about, parameters=schema, function=invoke)
+
+    def _run(self, name: str, call: Callable[[], Result | str]) -> str:
+        try:
+            result = call()
+        except ToolError as error:
+            result = failure(name, error)
+        except calculator.CalculationError as error:
+            return f"Malformed call: {error}. Correct it and call again."
+        if isinstance(result, str):
+            return result
+        if result not in self.results:
+            self.results.append(result)
+        return f"Shown to the asker: {result.text}"
+
+    def _search(self, query: str) -> str:
+        turn = self._case.turn
+        findings = self._toolbox.research.find(turn, query)
+        turn.trace.tool_calls.append({"tool": SEARCH, "result": query})
+        if not findings.sufficient:
+            return "The documents do not answer this."
+        self.findings = findings
+        passages = findings.passages[:PASSAGES]
+        turn.drew_on.update(passage.audience for passage in passages)
+        return "\n\n".join(self._numbered(Evidence.of(passage)) for passage in passages)
+
+    def _create_ticket(self) -> Result:
+        """Only the asker's own words open one. The model's idea alone makes an offer."""
+        case, reading = self._case, self._reading
+        case.absorb(reading)
+        case.note_problem(reading, unsolved=True)
+        asked = rules.ABOUT_TICKETS.search(reading.words) and not (
+            rules.UNWILLING.search(reading.words) or rules.TICKET_OF_MINE.search(reading.words)
+        )
+        if asked and not self.has_read_documents:
+            return tickets.create_ticket(case, self._toolbox.desk)
+        return Result("", outcome=Outcome.CLARIFIED, offers_ticket=True)
+
+    def _weather(self, place: str) -> Result | str:
+        return self._refusal() or weather.weather(self._toolbox.settings, place)
+
+    def _plugin(self, plugin: PluginTool, /, **arguments: Any) -> str:
+        if refusal := self._refusal():
+            return refusal
+        text = plugin.invoke(arguments, self._case.question.asker)[:PLUGIN_CHARACTERS]
+        name, private = plugin.tool.name, plugin.plugin.private
+        self.plugin_results.append(Result(text, name, private=private))
+        self._case.turn.drew_on.update(plugin.audiences_in(self._case.question.place.scope))
+        asked = json.dumps(arguments, ensure_ascii=False)
+        return self._numbered(Evidence(text, f"{name.replace('_', ' ')} {asked}"))
+
+    def _refusal(self) -> str | None:
+        """Once a document could have given the order, nothing that reaches outside may run."""
+        return "Refused: not after a search of the documents." if self.has_read_documents else None
+
+    def _numbered(self, evidence: Evidence) -> str:
+        if evidence not in self.evidence:
+            self.evidence.append(evidence)
+        return f"[{self.evidence.index(evidence) + 1}] {evidence.heading}\n{evidence.text}"

@@ -1,0 +1,192 @@
+"""Serving the requests that were read locally, with no model."""
+
+import re
+from dataclasses import replace
+
+from db.records import Order, Product, Record
+from pipelines.actions.case import Case
+from pipelines.actions.reading import names, rules
+from pipelines.actions.reading.intents import Intent, Reading, Request
+from pipelines.actions.reading.references import Label
+from pipelines.actions.reading.words import plain
+from pipelines.actions.results import Result, ToolError, failure
+from pipelines.actions.toolbox import Toolbox
+from pipelines.actions.tools import calculator, orders, tickets, warranty, weather
+from pipelines.messages import Outcome
+
+MOST_LOOKUPS = 3
+UNANSWERED = "I couldn't find an answer to the rest of your message."
+
+
+class Errand:
+    """One message. A request gives no result when it turns out to be for the documents."""
+
+    def __init__(self, toolbox: Toolbox, case: Case, reading: Reading) -> None:
+        self._toolbox = toolbox
+        self._case = case
+        self._reading = reading
+
+    def run(self, requests: tuple[Request, ...]) -> list[Result]:
+        results = [result for request in requests for result in self._serve(request)]
+        tools = {result.tool for result in results}
+        if not results or tickets.CREATE in tools or any(result.awaiting for result in results):
+            return results
+        passage = self._other_answer() or (warranty.TOOL in tools and self._policy())
+        return [*results, passage] if passage else results
+
+    def _serve(self, request: Request) -> list[Result]:
+        tool, serve = {
+            Intent.PERSON: (tickets.CREATE, self._person),
+            Intent.TICKET_STATUS: (tickets.STATUS, self._ticket_status),
+            Intent.COMPLAINT: (warranty.TOOL, self._complaint),
+            Intent.WARRANTY: (warranty.TOOL, self._warranty),
+            Intent.ORDER: (orders.TOOL, self._order),
+            Intent.LOOKUP: (orders.TOOL, self._lookup),
+            Intent.CALCULATE: (calculator.TOOL, self._calculate),
+            Intent.WEATHER: (weather.TOOL, self._weather),
+        }[request.intent]
+        try:
+            return serve(request)
+        except ToolError as error:
+            return [failure(tool, error)]
+
+    def _person(self, request: Request) -> list[Result]:
+        self._case.absorb(self._reading)
+        if rules.DETAILS.search(self._reading.words) or len(self._reading.words.split()) > 14:
+            self._case.note_problem(self._reading, unsolved=True)
+        return [tickets.create_ticket(self._case, self._toolbox.desk)]
+
+    def _ticket_status(self, request: Request) -> list[Result]:
+        ticket_id = next(iter(self._references("ticket")), "")
+        result = tickets.ticket_status(self._case, self._toolbox.desk, ticket_id)
+        return [result] if request.firm or not result.offers_ticket else []
+
+    def _complaint(self, request: Request) -> list[Result]:
+        case, reading = self._case, self._reading
+        if case.products == [] and not self._references("serial", labelled=True):
+            return []
+        about_a_product = (
+            warranty.candidates_for(case.products or [], reading.text)
+            or rules.UNNAMED_PRODUCT.search(reading.words)
+            or self._references("serial", labelled=True)
+        )
+        if not about_a_product:
+            return []
+        case.absorb(reading)
+        case.note_problem(reading, unsolved=True)
+        first, *others = self._statuses()
+        return [replace(first, text=f"I'm sorry to hear that. {first.text}"), *others]
+
+    def _warranty(self, request: Request) -> list[Result]:
+        case, reading = self._case, self._reading
+        if not (request.firm or self._knows_the_product()):
+            return []
+        serial, product = case.dialogue.serial, case.dialogue.product
+        results = self._statuses()
+        # A corrected serial keeps its problem, but another product does not inherit one.
+        was_its_own = names.named(plain(case.dialogue.problem or ""), [product or ""])
+        if serial and serial != case.dialogue.serial and (was_its_own or not request.follows_up):
+            case.dialogue.problem = None
+        self._note_question(request)
+        if rules.COMPLAINT.search(reading.words):
+            case.note_problem(reading, unsolved=True)
+        return results
+
+    def _knows_the_product(self) -> bool:
+        """Whether a question that could be about the policy is about the asker's own product."""
+        case, reading = self._case, self._reading
+        products = case.products or []
+        if warranty.candidates_for(products, reading.text) or case.dialogue.serial:
+            return True
+        if any(case.find(Product, serial) for serial in self._references("serial")):
+            return True
+        if self._references("serial", labelled=True):
+            return True
+        return case.products != [] and not rules.WHAT_IT_COVERS.search(reading.words)
+
+    def _statuses(self) -> list[Result]:
+        case, text = self._case, self._reading.text
+        serials = self._references("serial")
+        if serials and not self._references("serial", labelled=True):
+            # A model number in a product's name looks like a serial.
+            titles = [product.product for product in case.products or ()]
+            serials = [each for each in serials if not names.within(each, titles)]
+        results = [warranty.warranty_status(case, serial) for serial in serials]
+        return results or [warranty.warranty_status(case, described=text)]
+
+    def _order(self, request: Request) -> list[Result]:
+        case, text = self._case, self._reading.text
+        numbers = self._references("order")
+        if not (request.firm or numbers or case.dialogue.order_id or case.owned(Order)):
+            return []
+        address = re.search(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+", text)
+        customer = address[0] if address else ""
+        results = [orders.order_status(case, number) for number in numbers]
+        results = results or [orders.order_status(case, described=text, customer=customer)]
+        if not request.follows_up:
+            case.dialogue.problem = None
+        self._note_question(request)
+        return results
+
+    def _lookup(self, request: Request) -> list[Result]:
+        follow_up = replace(request, firm=True, follows_up=True)
+        if self._finds(Order, "order"):
+            return self._order(follow_up)
+        if self._finds(Product, "serial"):
+            return self._warranty(follow_up)
+        topic = self._case.dialogue.topic
+        if request.follows_up and topic in (Intent.ORDER, Intent.WARRANTY):
+            return self._serve(replace(follow_up, intent=Intent(topic)))
+        return []
+
+    def _calculate(self, request: Request) -> list[Result]:
+        try:
+            return [calculator.calculate(request.argument)]
+        except calculator.CalculationError as error:
+            return [Result(f"I can't work that out: {error}.", calculator.TOOL)]
+
+    def _weather(self, request: Request) -> list[Result]:
+        result = weather.weather(self._toolbox.settings, request.argument)
+        return [result] if request.firm or result.text != weather.UNKNOWN_PLACE else []
+
+    def _policy(self) -> Result | None:
+        """What the documents say about the kind of trouble that was reported."""
+        case = self._case
+        if not case.has_trouble:
+            return None
+        problem = plain(case.dialogue.problem or "")
+        if rules.ACCIDENT.search(problem):
+            query = "Does the warranty cover accidental damage?"
+        elif rules.COMPLAINT.search(problem):
+            query = "Does the warranty cover a defective product?"
+        else:
+            return None
+        return self._toolbox.look_up(case, query)
+
+    def _other_answer(self) -> Result | None:
+        if not self._reading.other_questions:
+            return None
+        product = self._case.dialogue.product
+        question = " ".join(self._reading.other_questions)
+        named = product and re.search(r"\b(?:it|this|that|one)\b", question, re.IGNORECASE)
+        found = self._toolbox.look_up(self._case, f"{product}: {question}" if named else question)
+        return found or Result(UNANSWERED, outcome=Outcome.DECLINED, offers_ticket=True)
+
+    def _note_question(self, request: Request) -> None:
+        if not (request.follows_up and self._case.dialogue.problem):
+            self._case.note_problem(self._reading)
+        elif self._reading.reports_trouble:
+            self._case.note_problem(self._reading, unsolved=True)
+
+    def _finds(self, model: type[Record], label: Label) -> bool:
+        return any(self._case.find(model, each) for each in self._references(label))
+
+    def _references(self, label: Label, *, labelled: bool = False) -> list[str]:
+        """Those that the message calls by this label or, failing that, by none."""
+        references = self._reading.references
+        found = [reference.text for reference in references if reference.label == label]
+        if not (found or labelled):
+            found = [reference.text for reference in references if reference.label is None]
+        if rules.CORRECTION.search(self._reading.words):
+            return found[-1:]
+        return list(dict.fromkeys(found))[:MOST_LOOKUPS]

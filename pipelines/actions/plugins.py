@@ -1,0 +1,147 @@
+"""The operator's own tools: Haystack tools, by entry point or import path, and MCP servers."""
+
+import json
+import logging
+import re
+import threading
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from pkgutil import resolve_name
+from typing import Any
+
+import snowballstemmer
+from haystack.tools import Tool, Toolset
+from haystack.tools.errors import ToolInvocationError
+
+from db.errors import FootnoteError
+from knowledge.access import Scope
+from pipelines.actions.results import ToolError
+from pipelines.actions.settings import McpServer, Plugin, ToolSettings
+from pipelines.messages import Asker
+
+ENTRY_POINTS = "footnote.tools"
+UNTELLING = (
+    "the and for with from that this are how what when where which who you your our their its into "
+    "get list show find check look lookup search tell give return fetch given tool use has have "
+    "can many much about any all one does not"
+)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class PluginTool:
+    tool: Tool
+    plugin: Plugin
+
+    def bears_on(self, text: str) -> bool:
+        """Whether a message is near enough to what it does to be worth a model call."""
+        said = _stems(text)
+        triggers = _stems(" ".join([self.tool.name, *self.plugin.keywords]))
+        return bool(said & triggers) or len(said & _stems(self.tool.description)) >= 2
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The schema that the model fills in, without what Footnote supplies."""
+        schema, supplied = self.tool.parameters, (self.tool.inputs_from_state or {}).values()
+        properties = schema.get("properties", {})
+        return schema | {
+            "properties": {key: properties[key] for key in properties if key not in supplied},
+            "required": [key for key in schema.get("required", []) if key not in supplied],
+            "additionalProperties": False,
+        }
+
+    def audiences_in(self, scope: Scope) -> list[str]:
+        return list(filter(scope.admits, self.plugin.audiences))
+
+    def invoke(self, arguments: dict[str, Any], asker: Asker) -> str:
+        """A parameter that `inputs_from_state` maps from `email` gets the asker's own."""
+        if parameter := (self.tool.inputs_from_state or {}).get("email"):
+            arguments = arguments | {parameter: asker.email}
+        try:
+            result = self.tool.invoke(**arguments)
+        except ToolInvocationError as error:
+            raise ToolError(f"It raised {type(error.__cause__).__name__}.") from None
+        if self.plugin.mcp:
+            return "\n".join(part.get("text", "") for part in json.loads(result)["content"])
+        if isinstance(result, str):
+            return result
+        return json.dumps(result, ensure_ascii=False, default=str)
+
+
+class Plugins:
+    """Import errors show at once. An MCP server that is down is left out until it is back."""
+
+    RETRY_SECONDS = 60
+
+    def __init__(self, settings: ToolSettings) -> None:
+        self._loaded: list[PluginTool] = []
+        self._servers: list[Toolset] = []
+        self._closed = threading.Event()
+        for plugin in settings.plugins:
+            if plugin.tool:
+                self._loaded += [PluginTool(tool, plugin) for tool in _imported(plugin.tool)]
+            elif plugin.mcp:
+                self._servers.append(server := _toolset(plugin.mcp, settings.timeout))
+                if not self._connect(server, plugin):
+                    threading.Thread(target=self._retry, args=(server, plugin), daemon=True).start()
+
+    def for_scope(self, scope: Scope) -> list[PluginTool]:
+        return [each for each in self._loaded if each.audiences_in(scope)]
+
+    def close(self) -> None:
+        self._closed.set()
+        for server in self._servers:
+            server.close()
+
+    def _connect(self, server: Toolset, plugin: Plugin) -> bool:
+        try:
+            server.warm_up()
+        except Exception as error:
+            cause = type(error).__name__
+            log.warning("An MCP server's tools are left out (%s). Check tools.plugins.", cause)
+            return False
+        self._loaded += [PluginTool(tool, plugin) for tool in server]
+        return True
+
+    def _retry(self, server: Toolset, plugin: Plugin) -> None:
+        while not (self._closed.wait(self.RETRY_SECONDS) or self._connect(server, plugin)):
+            pass
+
+
+def _imported(name: str) -> list[Tool]:
+    try:
+        points = entry_points(group=ENTRY_POINTS, name=name)
+        found = points[name].load() if points else resolve_name(name)
+    except Exception as error:
+        raise FootnoteError(
+            f"Cannot load the tool {name!r} ({error}). Install its package, or mend tools.plugins."
+        ) from error
+    if isinstance(found, Toolset):
+        found.warm_up()
+    tools = list(found) if isinstance(found, Toolset | list | tuple) else [found]
+    if not all(isinstance(tool, Tool) and tool.function for tool in tools):
+        raise FootnoteError(f"{name!r} is no Haystack tool. Put @tool on a synchronous function.")
+    return tools
+
+
+def _toolset(server: McpServer, timeout: float) -> Toolset:
+    try:
+        from haystack_integrations.tools import mcp
+    except ImportError as error:
+        raise FootnoteError("An MCP server needs the extra: install footnote-bot[mcp].") from error
+    info: mcp.MCPServerInfo
+    if server.url:
+        token = server.token.get_secret_value() if server.token else None
+        info = mcp.StreamableHttpServerInfo(url=server.url, token=token)
+    else:
+        info = mcp.StdioServerInfo(command=server.command[0], args=server.command[1:])
+    return mcp.MCPToolset(
+        info, tool_names=server.tools, connection_timeout=timeout, invocation_timeout=timeout
+    )
+
+
+def _stems(text: str) -> set[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower()
+    words = set(re.findall(r"[^\W\d_]{3,}", spaced)) - set(UNTELLING.split())
+    return set(snowballstemmer.stemmer("english").stemWords(words))

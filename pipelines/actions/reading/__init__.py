@@ -1,0 +1,1 @@
+"""Working out what a message asks for, locally and from its words alone."""

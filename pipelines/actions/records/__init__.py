@@ -1,0 +1,1 @@
+"""Business records, imported into SQL or read live from the company's API."""

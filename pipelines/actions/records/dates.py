@@ -1,0 +1,59 @@
+"""Dates as spreadsheets and shops write them."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, timedelta
+from enum import StrEnum
+
+from dateutil import parser
+
+NUMERIC = re.compile(r"(\d{1,2})([./ -])\s?(\d{1,2})\2\s?(\d{4}|\d{2})(?!\d)")
+SPREADSHEET_DAYS = re.compile(r"([2-6]\d{4})([.,]\d+)?")
+SPREADSHEET_EPOCH = date(1899, 12, 30)
+
+
+class DateOrder(StrEnum):
+    DAY_FIRST = "dmy"
+    MONTH_FIRST = "mdy"
+
+
+def evident_order(texts: Iterable[str]) -> DateOrder | None:
+    """The order that a column gives away, as with 25/12/2024, if it gives away only one."""
+    orders = set()
+    for written in filter(None, map(NUMERIC.match, texts)):
+        first, second = int(written[1]), int(written[3])
+        if second > 12 >= first:
+            orders.add(DateOrder.MONTH_FIRST)
+        elif first > 12 >= second or written[2] == ".":
+            orders.add(DateOrder.DAY_FIRST)
+    return orders.pop() if len(orders) == 1 else None
+
+
+def read_date(text: str, order: DateOrder | None = None) -> date:
+    if days := SPREADSHEET_DAYS.fullmatch(text):
+        return SPREADSHEET_EPOCH + timedelta(days=int(days[1]))
+    numeric = NUMERIC.match(text)
+    if numeric and not order:
+        first, second = int(numeric[1]), int(numeric[3])
+        if first != second and max(first, second) <= 12:
+            raise ValueError("could be day or month first; say which with --dates dmy or mdy")
+    day = _complete_date(text, day_first=bool(numeric) and order is DateOrder.DAY_FIRST)
+    if day is None:
+        raise ValueError("is not a date such as 2024-11-01")
+    # Left alone, dateutil swaps day and month when the stated order gives no date.
+    if numeric and order and day.day != int(numeric[1 if order is DateOrder.DAY_FIRST else 3]):
+        raise ValueError(f"is not a date in {order} order")
+    return day
+
+
+def _complete_date(text: str, *, day_first: bool) -> date | None:
+    # dateutil fills gaps from a default, so only a complete date is the same under two.
+    defaults = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC))
+    try:
+        one, other = (
+            parser.parse(text[:80], default=default, ignoretz=True, dayfirst=day_first).date()
+            for default in defaults
+        )
+    except (ValueError, OverflowError):
+        return None
+    return one if one == other and 1900 <= one.year < 2200 else None

@@ -1,0 +1,53 @@
+import logging
+from dataclasses import dataclass
+
+from pipelines.messages import Citation, Outcome, Reply
+
+CREATE_TICKET = "create_ticket"
+OFFER = "Would you like me to open a ticket, so that a person can look into it?"
+PRECEDENCE = (Outcome.ACTED, Outcome.FAILED, Outcome.CLARIFIED, Outcome.ANSWERED, Outcome.CHATTED)
+
+log = logging.getLogger(__name__)
+
+
+class ToolError(Exception):
+    """A service behind a tool failed. The message is for the operator's log."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """What came of one step, in words that can be sent as they are."""
+
+    text: str
+    tool: str | None = None
+    """Unset when no tool ran, as with a question back to the asker."""
+    outcome: Outcome = Outcome.ACTED
+    private: bool = False
+    offers_ticket: bool = False
+    awaiting: str | None = None
+    """The intent that the asker's next message may complete."""
+    sources: tuple[Citation, ...] = ()
+
+
+def failure(tool: str, error: ToolError) -> Result:
+    log.warning("The tool %s failed. %s", tool, error)
+    text = "Sorry, the system that I need for that isn't working just now, so I have no result."
+    return Result(text, tool, Outcome.FAILED, offers_ticket=True)
+
+
+def as_reply(results: list[Result]) -> Reply:
+    """It ends in one question at most, so that the next message can be taken as its answer."""
+    tools = tuple(dict.fromkeys(result.tool for result in results if result.tool))
+    asks = any(result.awaiting for result in results)
+    offers = any(result.offers_ticket for result in results)
+    offers = offers and not asks and CREATE_TICKET not in tools
+    texts = [result.text for result in sorted(results, key=lambda result: bool(result.awaiting))]
+    outcomes = {result.outcome for result in results}
+    return Reply(
+        Outcome.CLARIFIED if asks else next(each for each in PRECEDENCE if each in outcomes),
+        "\n\n".join(dict.fromkeys(filter(None, [*texts, OFFER if offers else ""]))),
+        sources=tuple(source for result in results for source in result.sources),
+        tools=tools,
+        private=any(result.private for result in results),
+        offers_person=offers,
+    )

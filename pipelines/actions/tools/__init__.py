@@ -1,0 +1,1 @@
+"""The built-in tools. Local intents and the model both run these same functions."""

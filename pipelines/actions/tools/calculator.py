@@ -1,0 +1,104 @@
+"""Arithmetic on decimals of bounded size, so that no expression can take long."""
+
+import ast
+import operator
+import re
+from collections.abc import Callable
+from decimal import Context, Decimal, DecimalException, Overflow, localcontext
+
+from pipelines.actions.results import Result
+
+TOOL = "calculator"
+MAX_CHARACTERS = 200
+MAX_DIGITS = 100
+DECIMAL_PLACES = 10
+NUMBER = r"(?:\d+\.?\d*|\.\d+)"
+SPELLINGS = [
+    (r"(?<![\d.,])\d{1,3}(,\d{3})+(?![\d,])", lambda number: number[0].replace(",", "")),
+    (r"[$€£]", ""),
+    (rf"(?:the )?(?:square root|sqrt) (?:of )?({NUMBER})", r"sqrt(\1)"),
+    (r" ?(?:percent|per cent)\b", "%"),
+    (rf"({NUMBER}) ?% off (?:of )?", r"(1 - \1/100) * "),
+    (rf"({NUMBER}) ?% of ", r"(\1/100) * "),
+    (rf"({NUMBER}) ?(\+|-|plus|minus) ?({NUMBER}) ?%$", r"\1 * (1 \2 \3/100)"),
+    (rf"({NUMBER}) ?%(?! ?[\d(.])", r"(\1/100)"),
+    (r"\bplus\b", "+"),
+    (r"\bminus\b|−", "-"),
+    (r"\btimes\b|\bmultiplied by\b|×|(?<=[\d )])x(?=[\d (])", "*"),
+    (r"\bdivided by\b|\bover\b|÷", "/"),
+    (r"\bto the power of\b|\^", "**"),
+    (r"\bmod(?:ulo)?\b", "%"),
+    (r"\bsquared\b", "**2"),
+    (r"\bcubed\b", "**3"),
+    (r"(?<![\d.])0+(?=\d)", ""),
+]
+OPERATORS: dict[type[ast.operator], Callable[[Decimal, Decimal], Decimal]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Mod: operator.mod,
+    ast.Pow: operator.pow,
+}
+
+
+class CalculationError(Exception):
+    """Its message is fit to show."""
+
+
+def is_arithmetic(text: str) -> bool:
+    formula = _formula(text[:MAX_CHARACTERS])
+    return bool(
+        re.fullmatch(r"(sqrt|[\d.\s()+*/%-])+", formula)
+        and re.search(r"sqrt\(|[\d)] *[-+*/%]+[ (-]*[\d.s]", formula)
+    )
+
+
+def calculate(expression: str) -> Result:
+    if len(expression) > MAX_CHARACTERS:
+        raise CalculationError(f"it is longer than {MAX_CHARACTERS} characters")
+    formula = _formula(expression)
+    try:
+        with localcontext(Context(prec=MAX_DIGITS + DECIMAL_PLACES + 2, Emax=MAX_DIGITS - 1)):
+            value = _evaluate(ast.parse(formula, mode="eval").body, formula)
+            shown = _shown(value)
+    except SyntaxError:
+        raise CalculationError("it is not arithmetic that I can read") from None
+    except Overflow:
+        raise CalculationError(f"it is too large, at more than {MAX_DIGITS} digits") from None
+    except ZeroDivisionError:
+        raise CalculationError("it divides by zero") from None
+    except DecimalException:
+        raise CalculationError("it has no defined value") from None
+    return Result(f"`{expression.strip()}` {shown}", TOOL)
+
+
+def _formula(text: str) -> str:
+    formula = " ".join(text.lower().split())
+    for spelling, meaning in SPELLINGS:
+        formula = re.sub(spelling, meaning, formula)  # type: ignore[call-overload]
+    return formula.strip()
+
+
+def _evaluate(node: ast.expr, formula: str) -> Decimal:
+    match node:
+        case ast.Constant(value=int() | float()):
+            # From its digits, since a float would already have lost 0.1.
+            return +Decimal(formula[node.col_offset : node.end_col_offset])
+        case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
+            return _evaluate(operand, formula) * (-1 if isinstance(sign, ast.USub) else 1)
+        case ast.BinOp(left=left, op=op, right=right) if type(op) in OPERATORS:
+            value = OPERATORS[type(op)](_evaluate(left, formula), _evaluate(right, formula))
+            if not value.is_finite():
+                raise ZeroDivisionError
+            return value
+        case ast.Call(func=ast.Name(id="sqrt"), args=[operand], keywords=[]):
+            return _evaluate(operand, formula).sqrt()
+    raise SyntaxError
+
+
+def _shown(value: Decimal) -> str:
+    rounded = round(value, DECIMAL_PLACES)
+    if value and not rounded:
+        return f"≈ {value:.6g}"
+    return f"{'=' if rounded == value else '≈'} {rounded.normalize():zf}"

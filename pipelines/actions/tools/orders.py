@@ -1,0 +1,60 @@
+from datetime import date
+
+from db.records import Order
+from pipelines.actions.case import Case
+from pipelines.actions.reading import names
+from pipelines.actions.reading.words import plain
+from pipelines.actions.results import Result
+from pipelines.messages import Outcome
+
+TOOL = "order_status"
+LISTED = 5
+
+
+def order_status(case: Case, order_id: str = "", described: str = "", customer: str = "") -> Result:
+    """With no id, it goes by the items named, then the conversation, then the latest orders."""
+    if order_id:
+        case.dialogue.order_id = order_id.upper()
+    if barred := case.barred(customer):
+        return barred
+    if order_id:
+        return _by_id(case, order_id)
+    orders, words = case.owned(Order, customer), plain(described)
+    listed = orders or []
+    meant = names.spelled_out(described, [order.key for order in listed])
+    meant = meant or names.named(words, [order.items for order in listed])
+    wants_more = customer or {"orders", "other", "all"} & set(words.split())
+    if not (meant or wants_more) and case.dialogue.order_id:
+        return _by_id(case, case.dialogue.order_id)
+    if orders is None:
+        return Result("What is the order number?", outcome=Outcome.CLARIFIED, awaiting="order")
+    return _report(case, [orders[position] for position in meant] or orders)
+
+
+def _by_id(case: Case, order_id: str) -> Result:
+    if order := case.find(Order, order_id):
+        return _report(case, [order])
+    return _result("I can't find that order number among your orders. Please check it for a typo.")
+
+
+def _report(case: Case, orders: list[Order]) -> Result:
+    if not orders:
+        return _result("I can't find any orders under that email address.")
+    if len(orders) == 1:
+        case.dialogue.order_id = orders[0].order_id
+        return _result(_status(orders[0]))
+    case.dialogue.order_id = None
+    orders = sorted(orders, key=lambda order: order.shipped_on or date.max, reverse=True)
+    heading = f"the latest {LISTED} of {len(orders)}" if orders[LISTED:] else str(len(orders))
+    lines = "\n".join(f"- {_status(order)}" for order in orders[:LISTED])
+    return _result(f"Here are {heading} orders:\n\n{lines}")
+
+
+def _status(order: Order) -> str:
+    items = f" ({order.items})" if order.items else ""
+    shipped = f" It left us on {order.shipped_on}." if order.shipped_on else ""
+    return f"Order {order.order_id}{items}: {order.status.replace('_', ' ')}.{shipped}"
+
+
+def _result(text: str) -> Result:
+    return Result(text, TOOL, private=True, offers_ticket=True)

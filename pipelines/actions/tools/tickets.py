@@ -1,0 +1,40 @@
+from db.tickets import CLAIMED, RESOLVED, STAFF, Ticket
+from pipelines.actions.case import Case
+from pipelines.actions.results import CREATE_TICKET, Result
+from pipelines.tickets.desk import TicketDesk
+from pipelines.tickets.views import fits
+
+CREATE, STATUS = CREATE_TICKET, "ticket_status"
+LISTED = 3
+
+
+def create_ticket(case: Case, desk: TicketDesk) -> Result:
+    opened = desk.open(case.question, case.dialogue)
+    case.dialogue.problem = None
+    return Result(opened.text, CREATE)
+
+
+def ticket_status(case: Case, desk: TicketDesk, ticket_id: str = "") -> Result:
+    """Somebody else's ticket is as unknown as one that does not exist."""
+    question = case.question
+    own = desk.owned_by(question)
+    if not ticket_id:
+        shown = [ticket for ticket in own if ticket.status != RESOLVED][:LISTED] or own[:1]
+        missing = "You have no tickets."
+    else:
+        found = desk.find(ticket_id)
+        readable = found and (question.asker.is_staff or found.id in {each.id for each in own})
+        shown = [found] if found and readable else []
+        missing = "I can't find that ticket among yours."
+    text = "\n\n".join(_status(case, ticket) for ticket in shown) or missing
+    return Result(text, STATUS, private=True, offers_ticket=not shown)
+
+
+def _status(case: Case, ticket: Ticket) -> str:
+    states = {CLAIMED: f"open, and {ticket.assignee} is working on it", RESOLVED: "resolved"}
+    text = f"Ticket {ticket.id} is {states.get(ticket.status, 'open, and waiting for a person')}."
+    if not fits(ticket, case.question.place.scope):
+        return text
+    replies = [entry for entry in ticket.entries if entry.role == STAFF]
+    latest = f"\n\n{replies[-1].author} wrote: {replies[-1].text}" if replies else ""
+    return f"{text} It is about: {ticket.summary}{latest}"

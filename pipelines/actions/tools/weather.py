@@ -1,0 +1,81 @@
+"""The weather now and tomorrow, from Open-Meteo."""
+
+from typing import Any
+
+import httpx
+
+from pipelines.actions.results import Result, ToolError
+from pipelines.actions.settings import ToolSettings
+from pipelines.actions.web import get_json
+from pipelines.messages import Outcome
+
+TOOL = "weather"
+UNKNOWN_PLACE = "I can't find that place. Try a city or a country."
+# WMO weather codes, by the highest code of each band.
+SKIES = {
+    0: "clear",
+    1: "mostly clear",
+    2: "partly cloudy",
+    3: "overcast",
+    48: "foggy",
+    57: "drizzly",
+    67: "rainy",
+    77: "snowy",
+    82: "showery",
+    86: "snow showers",
+    99: "thundery",
+}
+
+
+def weather(settings: ToolSettings, place: str) -> Result:
+    if not place:
+        return Result("For which place?", outcome=Outcome.CLARIFIED, awaiting="weather")
+    try:
+        found = _locate(settings, place)
+        if found is None:
+            return Result(UNKNOWN_PLACE, TOOL)
+        return Result(_report(settings, found), TOOL)
+    except (LookupError, TypeError, AttributeError):
+        raise ToolError("The weather service's answer lacks a field.") from None
+
+
+def _locate(settings: ToolSettings, place: str) -> dict[str, Any] | None:
+    # The search takes a bare name, so "Paris, Texas" is narrowed here.
+    name, _, region = (part.strip() for part in place.partition(","))
+    body = _get(settings, settings.geocoding_url, "search", {"name": name, "count": 10})
+    results: list[dict[str, Any]] = body.get("results", [])
+    for result in results:
+        regions = (result.get(field, "").lower() for field in ("admin1", "country", "country_code"))
+        if region and region.lower() in regions:
+            return result
+    return results[0] if results else None
+
+
+def _report(settings: ToolSettings, place: dict[str, Any]) -> str:
+    query = {
+        "latitude": place["latitude"],
+        "longitude": place["longitude"],
+        "current": "temperature_2m,weather_code",
+        "daily": "temperature_2m_min,temperature_2m_max,weather_code",
+        "forecast_days": 2,
+        "timezone": "auto",
+    }
+    body = _get(settings, settings.forecast_url, "forecast", query)
+    current, daily = body["current"], body["daily"]
+    name = ", ".join(dict.fromkeys(filter(None, (place["name"], place.get("country")))))
+    celsius = current["temperature_2m"]
+    return (
+        f"In {name} it is {celsius:g} °C ({celsius * 1.8 + 32:.0f} °F) and "
+        f"{_sky(current['weather_code'])}. Tomorrow: {_sky(daily['weather_code'][1])}, "
+        f"{daily['temperature_2m_min'][1]:g} to {daily['temperature_2m_max'][1]:g} °C. "
+        "Weather data by Open-Meteo."
+    )
+
+
+def _get(settings: ToolSettings, base: str, endpoint: str, query: dict[str, Any]) -> Any:
+    url = httpx.URL(f"{base.rstrip('/')}/v1/{endpoint}", params=query)
+    return get_json("weather service", url, settings.timeout)
+
+
+def _sky(code: int) -> str:
+    return next((sky for highest, sky in SKIES.items() if code <= highest), "unsettled")
