@@ -1,0 +1,65 @@
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from footnote.cli.common import AudienceOption, JsonOption, open_app, print_json
+
+if TYPE_CHECKING:
+    from footnote.app import App
+    from pipelines.messages import Question
+
+_STAGES = ("reranked", "fused", "keyword", "vector")
+_DEPTH = 100
+
+
+def search(
+    text: Annotated[str, typer.Argument(metavar="TEXT")],
+    audience: AudienceOption = None,
+    as_json: JsonOption = False,
+    limit: Annotated[int, typer.Option(min=1, help="How many sections to show.")] = 10,
+) -> None:
+    """Show where each stage of the search ranks each section, and the grade."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    from bots.terminal import terminal_question
+
+    question = terminal_question(text, audience)
+    with open_app(needs_documents=True) as app:
+        report = _explained(app, question, limit)
+    if as_json:
+        print_json(report)
+        return
+    table = Table(*_STAGES, "section", box=None)
+    for result in report["results"]:
+        place = Text.assemble(result["section"], "\n", (result["document"], "dim"))
+        table.add_row(*(str(result[stage] or "-") for stage in _STAGES), place)
+    Console().print(table)
+    verdict = "enough to answer" if report["sufficient"] else "too weak to answer"
+    typer.echo(f"Grade {report['grade']:.2f}: {verdict}.")
+
+
+def _explained(app: "App", question: "Question", limit: int) -> dict[str, Any]:
+    from pipelines.retrieval.findings import Search
+    from pipelines.turn import Turn
+
+    research, searcher = app.answering.research, app.knowledge.searcher
+    fused = research.retriever.run(Search(Turn(question), question.text))["findings"]
+    reranked = research.reranker.run(fused)["findings"]
+    graded = research.grader.run(reranked)["findings"]
+    rankings = {
+        "reranked": [each.chunk_id for each in reranked.passages if each.relevance is not None],
+        "fused": [each.chunk_id for each in fused.passages],
+        "keyword": list(searcher.scores(question.text, question.place.scope, 0, _DEPTH)),
+        "vector": list(searcher.scores(question.text, question.place.scope, 1, _DEPTH)),
+    }
+    results = [
+        {"document": passage.document, "section": passage.heading}
+        | {
+            stage: ids.index(passage.chunk_id) + 1 if passage.chunk_id in ids else None
+            for stage, ids in rankings.items()
+        }
+        for passage in reranked.passages[:limit]
+    ]
+    return {"grade": round(graded.grade, 3), "sufficient": graded.sufficient, "results": results}

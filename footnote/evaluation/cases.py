@@ -1,0 +1,77 @@
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, ValidationError
+
+from db.conversations import Exchange
+from db.errors import FootnoteError
+from footnote.app import App
+from footnote.batch import Batch, BatchLine, line_fault, numbered_lines
+from pipelines.messages import Outcome, Reply
+from pipelines.routing.routes import Route
+
+
+class Case(BatchLine):
+    """A question with whichever labels its author gave it."""
+
+    answerable: bool | None = None
+    relevant: list[str] = Field(default_factory=list)
+    route: Literal["question", "smalltalk", "rude"] | None = None
+
+    @property
+    def should_answer(self) -> bool | None:
+        return True if self.answerable is None and self.relevant else self.answerable
+
+
+@dataclass(frozen=True)
+class Result:
+    case: Case
+    reply: Reply
+    route: str
+    grade: float | None
+
+    @property
+    def rank(self) -> int | None:
+        """Where the first relevant document stands among those retrieved."""
+        ranked = enumerate(self.reply.retrieved, 1)
+        return next((rank for rank, name in ranked if name in self.case.relevant), None)
+
+    @property
+    def miss(self) -> str | None:
+        case, outcome = self.case, self.reply.outcome
+        if case.route and case.route != self.route:
+            return f"routed as {self.route}, not {case.route}"
+        if case.relevant and (self.rank or 6) > 5:
+            return f"{case.relevant[0]} is not among the first five documents"
+        if case.should_answer and outcome != Outcome.ANSWERED:
+            return f"{outcome}, though answerable"
+        if case.should_answer is False and outcome != Outcome.DECLINED:
+            return f"{outcome}, though unanswerable"
+        return None
+
+
+def read_cases(file: Path) -> list[Case]:
+    cases: list[Case] = []
+    for number, line in numbered_lines(file):
+        try:
+            cases.append(Case.model_validate_json(line))
+        except ValidationError as error:
+            raise FootnoteError(f"{file}: {line_fault(number, error)}.") from error
+    if not cases:
+        raise FootnoteError(f"{file} holds no questions.")
+    return cases
+
+
+def run_cases(app: App, cases: Iterable[Case], audiences: list[str] | None) -> list[Result]:
+    batch = Batch(audiences)
+    results: list[Result] = []
+    for case in cases:
+        reply = app.assistant.answer(batch.question(case))
+        with app.database.read() as session:
+            trace = session.get_one(Exchange, reply.exchange_id).trace
+        # To the labels, whatever is neither chat nor abuse is a question.
+        route = trace["route"] if trace["route"] in (Route.SMALL_TALK, Route.RUDE) else "question"
+        results.append(Result(case, reply, route, trace["grade"]))
+    return results
