@@ -8,7 +8,7 @@ import warnings
 import typer
 
 from db.errors import FootnoteError
-from footnote.cli import ask, ingest, records, tickets
+from footnote.cli import ask, demo, evaluate, ingest, records, search, setup, tickets
 
 
 def build_cli() -> typer.Typer:
@@ -20,8 +20,12 @@ def build_cli() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
+    for command in (demo.demo, setup.init, setup.doctor):
+        cli.command()(command)
     for command in (ingest.ingest, ask.ask, ask.chat):
         cli.command()(command)
+    cli.command()(search.search)
+    cli.command("eval")(evaluate.evaluate)
     cli.add_typer(records.commands, name="records")
     cli.add_typer(tickets.commands, name="tickets")
     return cli

@@ -1,0 +1,21 @@
+import sys
+from contextlib import closing
+
+import typer
+
+
+def demo() -> None:
+    """Load a sample company into a home of its own, show a conversation, then chat."""
+    from bots.terminal import Terminal, terminal_question
+    from footnote.app import App
+    from footnote.demo.sample import CONVERSATIONS, CUSTOMER, demo_settings, load_company
+
+    with closing(App(demo_settings())) as app:
+        load_company(app)
+        typer.echo(f"Welcome to Larkspur Devices, a made-up company. You are {CUSTOMER}.\n")
+        for conversation in CONVERSATIONS:
+            terminal = Terminal(app.assistant, terminal_question("", email=CUSTOMER))
+            for text in conversation:
+                terminal.act_out(text)
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            terminal.converse()

@@ -1,0 +1,47 @@
+from pathlib import Path
+
+import typer
+
+from db.errors import FootnoteError
+from footnote.cli.common import open_app
+
+
+def init() -> None:
+    """Write a commented config, a .env and the Slack manifest here. Existing files are kept."""
+    from importlib.resources import files
+
+    from footnote.settings import CONFIG_FILE
+    from footnote.settings_reference import commented_config, commented_env
+
+    contents = {
+        CONFIG_FILE: commented_config(),
+        ".env": commented_env(),
+        "slack-manifest.yaml": (files("bots") / "slack" / "manifest.yaml").read_text("utf-8"),
+    }
+    for name, content in contents.items():
+        file = Path(name)
+        if file.exists():
+            typer.echo(f"Kept {name}, which is already here.")
+            continue
+        try:
+            file.touch(mode=0o600 if name == ".env" else 0o644)
+            file.write_text(content, "utf-8")
+        except OSError as error:
+            raise FootnoteError(f"Cannot write {name}: {error.strerror}.") from error
+        typer.echo(f"Wrote {name}.")
+    typer.echo("Next: footnote ingest PATH, put your tokens in .env, then footnote doctor.")
+
+
+def doctor() -> None:
+    """Check every part, and name the mend for each that fails."""
+    from footnote.doctor import CHECKS
+
+    healthy = True
+    with open_app() as app:
+        for part, check in CHECKS.items():
+            try:
+                typer.echo(f"{typer.style('ok  ', fg='green')}  {part:<10} {check(app)}")
+            except FootnoteError as error:
+                typer.echo(f"{typer.style('FAIL', fg='red')}  {part:<10} {error}")
+                healthy = False
+    raise typer.Exit(0 if healthy else 1)

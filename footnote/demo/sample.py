@@ -1,0 +1,40 @@
+"""Loads the sample company, and scripts its conversation."""
+
+from pathlib import Path
+
+from db.settings import DatabaseSettings
+from footnote.app import App
+from footnote.settings import Settings, load_settings
+from knowledge.access import INTERNAL, PUBLIC
+from pipelines.actions.records.columns import KINDS
+from pipelines.actions.records.importer import import_records
+
+CUSTOMER = "maya@example.com"
+CONVERSATIONS = (
+    (
+        "What is the lifespan of the Glow lamp?",
+        "My thermostat shows error E47",
+        "How do I replace the filter in the Breeze?",
+        "Do you sell garden furniture?",
+    ),
+    (
+        "I received a defective product",
+        "the lamp, it flickers and won't dim",
+        "yes please",
+    ),
+)
+_FOLDER = Path(__file__).parent
+
+
+def demo_settings() -> Settings:
+    """The demo's own config and home, so that it never touches a real installation's data."""
+    own = load_settings(_FOLDER / "footnote.toml")
+    return own.model_copy(update={"home": own.home / "demo", "database": DatabaseSettings()})
+
+
+def load_company(app: App) -> None:
+    files = _FOLDER / "company"
+    for audience in (PUBLIC, INTERNAL):
+        app.library.ingest(str(files / audience), audience)
+    for name, kind in KINDS.items():
+        import_records(app.database, kind, files / "records" / f"{name}.csv")
