@@ -12,6 +12,8 @@ _CODE_BLOCK = re.compile(r"^[ \t]*(`{3,}|~{3,})[^`\n]*\n(.*?)(?:^[ \t]*\1[ \t]*$
 _COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.M | re.S)
 _RULE = re.compile(r"[\s|:-]+")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
+# A long line that stops in mid-sentence, which a chat would show as a break.
+_WRAP = re.compile(r"(?<=[^\n]{59}[\w,;])\n {0,3}(?=[^\W\d])|(?<=[^\n]{59}[^|\s])\n {0,3}(?=[a-z])")
 _MARKUP = re.compile(r"[\\`*_\[<&]")
 # Any other tag is more likely a placeholder, such as <your-token>, and is kept.
 _LAYOUT_TAG = re.compile(
@@ -34,7 +36,8 @@ def readable(markdown: str, page_url: str | None = None) -> str:
     """Markdown without needless escapes, tags, images or links that lead nowhere from a chat."""
     pieces: list[str] = []
     for prose, code in _prose_and_code(markdown):
-        tidy = "\n".join(_readable_line(line, page_url).rstrip() for line in prose.split("\n"))
+        lines = _WRAP.sub(" ", prose).split("\n")
+        tidy = "\n".join(_readable_line(line, page_url).rstrip() for line in lines)
         pieces += [re.sub(r"\n{3,}", "\n\n", tidy), code[0] if code else ""]
     return "".join(pieces).strip()
 

@@ -20,6 +20,7 @@ _PROBE_LENGTH = 600
 # In logits: the worth of a section's standing, and of holding the question's rarer words.
 _STANDING_WEIGHT = 5
 _OVERLAP_WEIGHT = 2
+_OVERVIEW_PENALTY = 1.5
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def _candidates(findings: Findings) -> list[_Candidate]:
     found = [
         (passage, excerpt, asked & set(terms(f"{passage.heading} {excerpt.probe}")))
         for passage in findings.passages[:_SECTIONS]
-        for excerpt in excerpts(passage.text)
+        for excerpt in excerpts(passage.text, asked - set(terms(passage.heading)))
     ]
     # A word that every excerpt has, such as the product's name, tells them apart least.
     frequency = Counter(term for _, _, shared in found for term in shared)
@@ -77,7 +78,8 @@ def _candidates(findings: Findings) -> list[_Candidate]:
             passage,
             excerpt,
             _STANDING_WEIGHT * passage.score
-            + _OVERLAP_WEIGHT * sum(rarity[term] for term in shared) / total,
+            + _OVERLAP_WEIGHT * sum(rarity[term] for term in shared) / total
+            - _OVERVIEW_PENALTY * excerpt.is_overview,
         )
         for passage, excerpt, shared in found
     ]

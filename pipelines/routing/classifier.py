@@ -12,6 +12,8 @@ QUESTION = "question"
 RUDE = "rude"
 _SHARPNESS = 2.0
 _RIDGE = 0.3
+_SMALL_TALK = 0.5
+_MARGIN = 0.15
 _READ_CHARACTERS = 400
 
 
@@ -21,6 +23,11 @@ class Reading:
     small_talk: float
     rude: float
     small_talk_kind: str
+
+    @property
+    def is_small_talk(self) -> bool:
+        """A question taken for chat goes unanswered, so chat has to win by a margin."""
+        return self.small_talk >= max(_SMALL_TALK, self.question + _MARGIN)
 
 
 class Classifier:

@@ -11,18 +11,19 @@ _SWEARING = r"""
 _NAMES = r"""
     (?: idiot | moron | imbecil | stupid | dumb | retard | bitch | douche | scum )\w*
     | (?: loser | jerk | fool | bastard | (?:ass|arse)(?:hole|hat|wipe)? | jackass | dick(?:head)?
-        | prick | cunt | twat | wanker | whore | slut | cretin | nitwit )s?
+        | prick | tosser | knob(?:head|end) | cunt | twat | wanker | whore | slut | cretin | nitwit )s?
 """
 _SLIGHTS = r"""
     useless | worthless | pathetic | garbage | trash | rubbish | junk | ugly | lame | terrible
     | awful | horrible | annoying | incompetent | hopeless | brainless | clueless | worst | liar
-    | disgusting | creepy | boring | crazy | silly | thick | fat
+    | disgusting | creepy | boring | crazy | silly | thick | fat | lousy | nasty | stinky
+    | daft | dense | inept | witless | mindless | hideous | vile | evil | freak | clown | pig
 """
 _OBSCENE = re.compile(rf"\b(?:{_SWEARING}|{_NAMES})(?!\w)", re.I | re.X)
 _AT_THE_BOT = re.compile(
     rf"""\b(?:
-        (?: you(?:[’']?re|\ are|\ r)? | u(?:\ r|\ are)? | ur | your | (?:this\ )?bot\ is )
-            (?:\ (?:an?|so|such|just|really|very|the|totally|completely|being|piece\ of))*
+        (?: you(?:[’']?re|\ are|\ r)? | u(?:\ r|\ are)? | ur | (?:this\ )?bot\ is )
+            (?:\ (?:an?|so|such|just|really|very|pretty|quite|the|totally|completely|being|piece\ of))*
             \ (?:{_NAMES}|{_SLIGHTS}|{_SWEARING})
         | (?:{_NAMES}|{_SLIGHTS}|{_SWEARING})\ (?:bot|robot|chatbot)
         | (?:{_SWEARING}|hate)\ (?:you|u|off|yourself)

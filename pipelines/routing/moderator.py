@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 from haystack import component
@@ -14,8 +15,11 @@ from pipelines.routing.routes import Route
 from pipelines.settings import AnswerSettings
 from pipelines.turn import Turn
 
-_CLEARLY_RUDE = 0.5
-_CLEARLY_A_QUESTION = 0.6
+_FAINT = 0.25
+_CLEAR = 0.55
+_SECOND_PERSON = frozenset({"you", "u", "ur", "your", "youre", "yourself"})
+_APOLOGIES = frozenset({"sorry", "apologise", "apologize", "apologies", "forgive"})
+_ASKING = re.compile(r"\?|^\W*(?:are|is|do|does|can|will)\b|\b(?:how|why|where|when|which)\b", re.I)
 _SHORTEST_QUESTION = 3
 # An insult after this long is a first one again.
 _GRUDGE = timedelta(days=1)
@@ -39,33 +43,28 @@ class Moderator:
         if self._is_rude(question.text):
             turn.trace.route = Route.RUDE
             phrase = "closed" if self._strike(question) else "cool_down"
-        elif self._is_closed(question) and not self._is_apology(question.text):
+        elif self._is_closed(question) and not _is_apology(question.text):
             phrase = "closed"
         else:
             return {"turn": turn}
         return {"reply": Reply(Outcome.MODERATED, self._prompts.phrase(phrase))}
 
     def _is_rude(self, text: str) -> bool:
-        if self._is_apology(text):
+        if _is_apology(text):
             return False
         if not (is_obscene(text) or is_aimed_at_the_bot(text)):
-            return self._classifier.read(text).rude >= _CLEARLY_RUDE
+            reading = self._classifier.read(text)
+            # A complaint about the product, or a question about the bot, can sound like an insult.
+            is_personal = _SECOND_PERSON & set(words(text)) and not _ASKING.search(text)
+            return reading.rude >= max(_FAINT if is_personal else _CLEAR, reading.question)
         # Someone who swears while asking something real gets an answer.
         rest = without_abuse(text)
         reading = self._classifier.read(rest)
-        if reading.question >= _CLEARLY_A_QUESTION and len(words(rest)) >= _SHORTEST_QUESTION:
+        is_question = reading.question >= (_FAINT if _ASKING.search(rest) else _CLEAR)
+        if is_question and len(words(rest)) >= _SHORTEST_QUESTION:
             return False
-        is_hearty_thanks = reading.small_talk_kind == "thanks" and reading.small_talk > 0.5
+        is_hearty_thanks = reading.small_talk_kind == "thanks" and reading.is_small_talk
         return is_aimed_at_the_bot(text) or not is_hearty_thanks
-
-    def _is_apology(self, text: str) -> bool:
-        reading = self._classifier.read(text)
-        apologises = reading.small_talk_kind == "apology" and reading.small_talk >= reading.question
-        return (
-            apologises
-            and bool({"sorry", "apologise", "apologize", "apologies", "forgive"} & set(words(text)))
-            and not is_aimed_at_the_bot(text)
-        )
 
     def _strike(self, question: Question) -> bool:
         """Counts an insult, and tells whether it closes the conversation."""
@@ -87,6 +86,10 @@ class Moderator:
         with self._database.read() as session:
             conduct = session.get(Conduct, _conduct_key(question))
         return bool(conduct and conduct.closed_until and conduct.closed_until > now())
+
+
+def _is_apology(text: str) -> bool:
+    return bool(_APOLOGIES & set(words(text))) and not is_aimed_at_the_bot(text)
 
 
 def _conduct_key(question: Question) -> dict[str, str | None]:

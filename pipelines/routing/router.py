@@ -3,7 +3,7 @@ from collections.abc import Callable
 
 from haystack import component
 
-from knowledge.terms import words
+from knowledge.terms import terms, words
 from pipelines.declining import Refusal
 from pipelines.privacy import Privacy
 from pipelines.routing.classifier import Classifier
@@ -13,7 +13,8 @@ from pipelines.settings import AnswerSettings, VoiceSettings
 from pipelines.turn import Turn
 
 _ACTION = 0.5
-_SMALL_TALK = 0.55
+# More terms than this are a subject to search for, however chatty they sound.
+_MOST_SMALL_TALK_TERMS = 5
 _START_AFRESH = re.compile(
     r"(?:please |lets |let s |can we )?"
     r"(?:start (?:over|again|afresh|fresh)|reset (?:the |this )?chat"
@@ -67,7 +68,7 @@ class Router:
         kind = reading.small_talk_kind
         # Where the bot speaks for a person, "where are you from?" is a real question.
         is_personal = self._voice.first_person and kind in ("identity", "banter")
-        if reading.small_talk >= _SMALL_TALK and not is_personal:
+        if reading.is_small_talk and len(terms(text)) <= _MOST_SMALL_TALK_TERMS and not is_personal:
             return {"chat": Chat(_routed(turn, Route.SMALL_TALK, reading.small_talk), kind)}
         return {"question": _routed(turn, Route.QUESTION, reading.question)}
 
