@@ -45,11 +45,17 @@ def withdraw_vote(session: Session, exchange_id: int, user: str, mark: str = "")
         session.delete(vote)
 
 
+def marks_on(session: Session, exchange_id: int) -> set[tuple[str, str]]:
+    """Every (user, mark) that stands on an exchange."""
+    votes = session.scalars(select(Vote).where(Vote.exchange_id == exchange_id))
+    return {(vote.user, each.partition(" ")[2]) for vote in votes for each in vote.marks}
+
+
 def count_votes(session: Session, since: datetime | None = None) -> dict[str, int]:
     query = select(Vote.value, func.count()).group_by(Vote.value)
     if since:
         query = query.where(Vote.created_at >= since)
-    counts = {value: count for value, count in session.execute(query)}
+    counts = dict(session.execute(query).all())
     return {"up": counts.get(UP, 0), "down": counts.get(DOWN, 0)}
 
 

@@ -9,6 +9,18 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "admissions",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("user", sa.Text(), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_admissions")),
+    )
+    with op.batch_alter_table("admissions", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_admissions_channel"), ["channel"], unique=False)
+        batch_op.create_index(batch_op.f("ix_admissions_user"), ["user"], unique=False)
+
+    op.create_table(
         "conduct",
         sa.Column("platform", sa.Text(), nullable=False),
         sa.Column("user", sa.Text(), nullable=False),
@@ -85,6 +97,37 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_exchanges_user"), ["user"], unique=False)
 
     op.create_table(
+        "inbox",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("platform", sa.Text(), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("lane", sa.Text(), nullable=False),
+        sa.Column("payload", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("slow", sa.Boolean(), nullable=False),
+        sa.Column("decision", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("done_at", sa.DateTime(), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_inbox")),
+        sa.UniqueConstraint("key", name=op.f("uq_inbox_key")),
+    )
+    with op.batch_alter_table("inbox", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_inbox_channel"), ["channel"], unique=False)
+        batch_op.create_index(batch_op.f("ix_inbox_done_at"), ["done_at"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_inbox_lane_inbox_done_at"), ["lane", "done_at"], unique=False
+        )
+
+    op.create_table(
+        "last_seen",
+        sa.Column("platform", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("platform", name=op.f("pk_last_seen")),
+    )
+    op.create_table(
         "link_codes",
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("email", sa.Text(), nullable=False),
@@ -101,6 +144,13 @@ def upgrade() -> None:
     with op.batch_alter_table("linked_accounts", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_linked_accounts_email"), ["email"], unique=False)
 
+    op.create_table(
+        "notices",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("until", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_notices")),
+    )
     op.create_table(
         "orders",
         sa.Column("order_id", sa.Text(), nullable=False),
@@ -135,6 +185,12 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_outbox_lane"), ["lane"], unique=False)
 
     op.create_table(
+        "pauses",
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("since", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("channel", name=op.f("pk_pauses")),
+    )
+    op.create_table(
         "products",
         sa.Column("serial", sa.Text(), nullable=False),
         sa.Column("product", sa.Text(), nullable=False),
@@ -158,6 +214,13 @@ def upgrade() -> None:
         sa.Column("failure", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_sources")),
         sa.UniqueConstraint("location", name=op.f("uq_sources_location")),
+    )
+    op.create_table(
+        "threads",
+        sa.Column("conversation", sa.Text(), nullable=False),
+        sa.Column("partner", sa.Text(), nullable=True),
+        sa.Column("taken_over", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("conversation", name=op.f("pk_threads")),
     )
     op.create_table(
         "tickets",
@@ -214,6 +277,50 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_files")),
         sa.UniqueConstraint("source_id", "path", name=op.f("uq_files_source_id_path")),
     )
+    op.create_table(
+        "posts",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("part", sa.Integer(), nullable=False),
+        sa.Column("platform", sa.Text(), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("thread", sa.Text(), nullable=False),
+        sa.Column("message_id", sa.Text(), nullable=True),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("draft", sa.Boolean(), nullable=False),
+        sa.Column("exchange_id", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["exchange_id"], ["exchanges.id"], name=op.f("fk_posts_exchange_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("key", "part", name=op.f("pk_posts")),
+    )
+    with op.batch_alter_table("posts", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_posts_created_at"), ["created_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_posts_exchange_id"), ["exchange_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_posts_message_id"), ["message_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_posts_thread"), ["thread"], unique=False)
+
+    op.create_table(
+        "sealed_posts",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("user", sa.Text(), nullable=False),
+        sa.Column("post", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("exchange_id", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["exchange_id"],
+            ["exchanges.id"],
+            name=op.f("fk_sealed_posts_exchange_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_sealed_posts")),
+    )
+    with op.batch_alter_table("sealed_posts", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_sealed_posts_exchange_id"), ["exchange_id"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_sealed_posts_user"), ["user"], unique=False)
+
     op.create_table(
         "ticket_entries",
         sa.Column("id", sa.Integer(), nullable=False),

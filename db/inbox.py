@@ -1,0 +1,120 @@
+"""Chat events, stored before they are acknowledged and worked off under leases."""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import Index, delete, func, select, update
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import Mapped, Session, aliased, mapped_column
+
+from db.base import Base, now
+
+LONGEST_RETRY = timedelta(minutes=5)
+
+
+class Incoming(Base):
+    __tablename__ = "inbox"
+    __table_args__ = (Index(None, "lane", "done_at"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(unique=True)
+    platform: Mapped[str]
+    channel: Mapped[str] = mapped_column(index=True)
+    # Events that share a lane are handled in order.
+    lane: Mapped[str]
+    payload: Mapped[dict[str, Any]]
+    # It may need the assistant. Everything else has workers of its own and never waits for it.
+    slow: Mapped[bool]
+    # What was decided about it, so that a second attempt carries on as the first began.
+    decision: Mapped[str | None]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    # While somebody works on it, this is when their lease ends.
+    due_at: Mapped[datetime] = mapped_column(default=now)
+    attempts: Mapped[int] = mapped_column(default=0)
+    done_at: Mapped[datetime | None] = mapped_column(index=True)
+    error: Mapped[str | None]
+
+
+def add(
+    session: Session,
+    *,
+    key: str,
+    platform: str,
+    channel: str,
+    lane: str,
+    payload: dict[str, Any],
+    slow: bool,
+) -> None:
+    """Does nothing if the key is known, even when two processes add it at once."""
+    insert = sqlite.insert if session.get_bind().dialect.name == "sqlite" else postgresql.insert
+    session.execute(
+        insert(Incoming)
+        .values(key=key, platform=platform, channel=channel, lane=lane, payload=payload, slow=slow)
+        .on_conflict_do_nothing(index_elements=["key"])
+    )
+
+
+def claim(
+    session: Session, platforms: Collection[str], *, slow: bool, limit: int, lease: timedelta
+) -> list[Incoming]:
+    """Leases the due events that are first in their lanes."""
+    older = aliased(Incoming)
+    blocked = select(older.id).where(
+        older.lane == Incoming.lane, older.done_at.is_(None), older.id < Incoming.id
+    )
+    events = session.scalars(
+        select(Incoming)
+        .where(Incoming.platform.in_(platforms), Incoming.slow == slow)
+        .where(Incoming.done_at.is_(None), Incoming.due_at <= now(), ~blocked.exists())
+        .order_by(Incoming.id)
+        .limit(limit)
+        .with_for_update(skip_locked=True, of=Incoming)
+    ).all()
+    for event in events:
+        event.attempts += 1
+        event.due_at = now() + lease
+    return list(events)
+
+
+def renew(session: Session, ids: Collection[int], lease: timedelta) -> None:
+    session.execute(update(Incoming).where(Incoming.id.in_(ids)).values(due_at=now() + lease))
+
+
+def finish(session: Session, event_id: int, *, error: str | None = None) -> None:
+    event = session.get_one(Incoming, event_id)
+    event.done_at, event.error = now(), error
+
+
+def retry_later(session: Session, event_id: int, error: str) -> None:
+    event = session.get_one(Incoming, event_id)
+    event.due_at = now() + min(timedelta(seconds=2 ** (event.attempts - 1)), LONGEST_RETRY)
+    event.error = error
+
+
+def by_key(session: Session, key: str) -> Incoming | None:
+    return session.scalar(select(Incoming).where(Incoming.key == key))
+
+
+def latest_in_lane(session: Session, lane: str, limit: int = 50) -> list[Incoming]:
+    query = select(Incoming).where(Incoming.lane == lane)
+    return list(session.scalars(query.order_by(Incoming.id.desc()).limit(limit)))
+
+
+def latest_in_channel(session: Session, channel: str, limit: int = 50) -> list[Incoming]:
+    query = select(Incoming).where(Incoming.channel == channel)
+    return list(session.scalars(query.order_by(Incoming.id.desc()).limit(limit)))
+
+
+def direct_channels(session: Session, platform: str) -> list[str]:
+    query = select(Incoming.channel).where(Incoming.platform == platform).distinct()
+    return list(session.scalars(query.where(Incoming.payload["address", "direct"].as_boolean())))
+
+
+def queue_depth(session: Session) -> int:
+    query = select(func.count()).where(Incoming.done_at.is_(None), Incoming.slow)
+    return session.execute(query).scalar_one()
+
+
+def purge(session: Session, before: datetime) -> None:
+    session.execute(delete(Incoming).where(Incoming.done_at < before))

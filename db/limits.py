@@ -1,0 +1,53 @@
+"""Counts of use, and the notices that have been given about them."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from db.base import Base, now
+from db.conversations import Exchange
+
+
+class Admission(Base):
+    """A question that was within the limits."""
+
+    __tablename__ = "admissions"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    user: Mapped[str] = mapped_column(index=True)
+    channel: Mapped[str] = mapped_column(index=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Notice(Base):
+    __tablename__ = "notices"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    # The event that caused it, which may give it again if its first attempt was cut short.
+    key: Mapped[str]
+    until: Mapped[datetime]
+
+
+def admitted_since(session: Session, since: datetime, **whose: str) -> int:
+    query = select(func.count()).select_from(Admission).filter_by(**whose)
+    return session.execute(query.where(Admission.created_at >= since)).scalar_one()
+
+
+def model_calls_since(session: Session, since: datetime) -> int:
+    query = select(func.sum(Exchange.model_calls)).where(Exchange.created_at >= since)
+    return session.scalar(query) or 0
+
+
+def first_notice(session: Session, name: str, key: str, lasts: timedelta) -> bool:
+    """Whether this event is the one to give the notice."""
+    given = session.get(Notice, name)
+    if given and given.until > now():
+        return given.key == key
+    session.merge(Notice(name=name, key=key, until=now() + lasts))
+    return True
+
+
+def purge(session: Session, admitted_before: datetime) -> None:
+    session.execute(delete(Admission).where(Admission.created_at < admitted_before))
+    session.execute(delete(Notice).where(Notice.until < now()))
