@@ -1,7 +1,8 @@
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
+from bots.events import Person
 from db.settings import SettingsGroup
 from knowledge.access import audience_name
 
@@ -13,9 +14,10 @@ Audience = Annotated[str, AfterValidator(audience_name)]
 class ChannelSettings(SettingsGroup):
     """How the bot behaves in one channel and its threads."""
 
-    mode: Literal["mention", "auto", "shadow", "off"] = "mention"
+    mode: Literal["mention", "auto", "shadow", "off"] | None = None
     """`mention` answers when asked. `auto` also answers any question that it is sure of.
-    `shadow` posts nothing here and sends its drafts to the staff channel. `off` ignores it."""
+    `shadow` posts nothing here and sends its drafts to the staff channel. `off` ignores it.
+    Unset, it is `auto` in a Discord forum and `mention` elsewhere."""
 
     audiences: frozenset[Audience] | None = None
     """The audiences that replies here may draw on, in place of the platform's own."""
@@ -43,6 +45,9 @@ class PlatformSettings(SettingsGroup):
     staff_group: PlatformId | None = None
     """The Slack user group or Discord role that new and overdue tickets mention."""
 
+    def is_staff(self, person: Person) -> bool:
+        return not self.staff.isdisjoint([person.id, *person.roles])
+
     def channel(self, channel_id: str) -> ChannelSettings:
         return self.channels.get(channel_id) or ChannelSettings()
 
@@ -60,7 +65,7 @@ class DiscordSettings(PlatformSettings):
     servers: frozenset[PlatformId] = frozenset()
     """The ids of the servers to serve. Empty, it serves every server that invites it."""
 
-    catch_up_minutes: int = Field(default=120, ge=0)
+    catch_up_minutes: int = Field(default=120, ge=0, le=24 * 60)
     """After downtime, messages up to this old are still answered. 0 switches that off."""
 
     api_url: str = "https://discord.com/api/v10"
@@ -69,17 +74,29 @@ class DiscordSettings(PlatformSettings):
     gateway_url: str = "wss://gateway.discord.gg/"
     """The gateway's address, for a proxy or a test server."""
 
+    def serves(self, server: str) -> bool:
+        """A direct message has no server, and is always served."""
+        return not server or not self.servers or server in self.servers
+
+    @model_validator(mode="after")
+    def _ids_are_numbers(self) -> Self:
+        single = filter(None, [self.staff_channel, self.staff_group])
+        for each in (*self.channels, *self.staff, *self.servers, *single):
+            if not each.isdecimal():
+                raise ValueError(f"{each} is no id. Switch on Developer Mode and use Copy ID")
+        return self
+
 
 class ChatSettings(SettingsGroup):
     """What Slack and Discord have in common."""
 
-    workers: int = Field(default=8, ge=1, le=48)
+    workers: int = Field(default=16, ge=1, le=48)
     """How many conversations are answered at once."""
 
-    stream_seconds: float = Field(default=1.5, gt=0)
+    stream_seconds: float = Field(default=1, gt=0)
     """The pause between updates of a reply that is still being written."""
 
-    shutdown_seconds: float = Field(default=8, ge=0)
+    shutdown_seconds: float = Field(default=7, ge=0)
     """How long work in flight may take after SIGTERM before it is handed back."""
 
     up_emoji: tuple[str, ...] = ("👍", "+1", "thumbsup")
@@ -91,6 +108,9 @@ class ChatSettings(SettingsGroup):
 
     ticket_emoji: tuple[str, ...] = ("🎫", "ticket")
     """Reactions that open a ticket."""
+
+    retract_emoji: tuple[str, ...] = ("🚫", "no_entry_sign")
+    """Reactions with which staff withdraw an answer."""
 
 
 class LimitSettings(SettingsGroup):

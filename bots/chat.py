@@ -1,0 +1,145 @@
+"""The protocol between the shared logic and an adapter."""
+
+import logging
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+from bots.events import Action, Address, Event, Message, Person
+from bots.markup.dialect import Dialect
+from bots.settings import PlatformSettings
+from pipelines.messages import Citation
+
+# The form that the Reply button opens.
+REPLY_CHARACTERS = 3000
+REUSE_LABEL = "Keep this as an answer for others"
+
+log = logging.getLogger(__name__)
+
+
+class ChatError(Exception):
+    """A call to a platform failed. The message holds nobody's words, so it may be logged."""
+
+
+class RefusedError(ChatError):
+    """Trying again will not help. The message names the mend."""
+
+
+class UnavailableError(ChatError):
+    """Trying again may help. The call may also have gone through."""
+
+
+@contextmanager
+def optional(what: str) -> Iterator[None]:
+    """For a call that a reply can do without."""
+    try:
+        yield
+    except ChatError as error:
+        log.warning("Could not %s: %s", what, error)
+
+
+@dataclass(frozen=True)
+class Button:
+    label: str
+    action: Action
+    value: str
+
+
+@dataclass(frozen=True)
+class Post:
+    """Something to say, of any length."""
+
+    text: str
+    """Markdown."""
+    sources: tuple[Citation, ...] = ()
+    buttons: tuple[Button, ...] = ()
+    ping_staff: bool = False
+    exchange_id: int | None = None
+    """The exchange that reactions to it are votes on."""
+
+
+@dataclass(frozen=True)
+class Page:
+    """One message's worth of a post, in the platform's own markup."""
+
+    text: str
+    footer: str = ""
+    buttons: tuple[Button, ...] = ()
+    ping_staff: bool = False
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    verified_email: str | None = None
+
+
+Receiver = Callable[[Event], Awaitable[None]]
+"""Returns once the event is stored, and only then may it be acknowledged."""
+
+
+class Connection(Protocol):
+    """A platform's incoming side. A fault that only the operator can mend is a FootnoteError."""
+
+    @property
+    def chat(self) -> "Chat": ...
+
+    async def login(self) -> None: ...
+
+    async def listen(self, receive: Receiver) -> None:
+        """Runs until it is cancelled or fails."""
+
+    async def is_connected(self) -> bool: ...
+
+    async def close(self) -> None: ...
+
+
+class Chat(Protocol):
+    """A platform's outgoing side. Every call may raise a ChatError."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def settings(self) -> PlatformSettings: ...
+
+    dialect: Dialect
+    audiences: frozenset[str]
+    """What a place may draw on unless the operator says otherwise."""
+    draft_interval: float
+    """The seconds between any two drafts that keep edits within the platform's rate limit."""
+
+    async def profile(self, person: Person) -> Profile: ...
+
+    async def outsiders_can_read(self, address: Address, sole_reader: Person | None) -> bool: ...
+
+    async def open_thread(self, address: Address, message_id: str, title: str) -> Address:
+        """Where a reply to a message goes: its thread, if there is one to be had."""
+
+    async def open_direct(self, user: str) -> Address: ...
+
+    async def show_working(self, message: Message, address: Address) -> None:
+        """Runs until it is cancelled."""
+
+    async def send(self, address: Address, page: Page, nonce: str) -> str:
+        """Returns the new message's id."""
+
+    async def edit(self, address: Address, message_id: str, page: Page) -> None: ...
+
+    async def delete(self, address: Address, message_id: str) -> None: ...
+
+    async def whisper(self, address: Address, user: str, page: Page, token: str) -> None:
+        """Shows a page to one person, in place and for a while."""
+
+    async def react(self, address: Address, message_id: str, spellings: Sequence[str]) -> None:
+        """Adds the first of these emoji that is spelt the platform's way."""
+
+    async def own_messages(self, address: Address, since: datetime) -> list[str]:
+        """The ids of the bot's messages there, oldest first."""
+
+    async def messages_before(self, message: Message) -> list[Message]:
+        """What people said just above it, or what it replies to. Newest first."""
+
+    def link(self, address: Address, message_id: str) -> str | None: ...

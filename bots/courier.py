@@ -1,0 +1,176 @@
+"""Sending a post once, however often the work that sends it is repeated."""
+
+import asyncio
+import hashlib
+import logging
+from dataclasses import replace
+from datetime import timedelta
+from weakref import WeakValueDictionary
+
+from pydantic import TypeAdapter
+
+from bots.chat import Button, Chat, Page, Post, RefusedError, optional
+from bots.events import Action, Address, Command, Press
+from bots.markup.pages import paginate
+from bots.store import Store
+from db import posts
+from db.base import now
+from db.posts import Posted, Sealed
+
+CLOCK_SKEW = timedelta(minutes=1)
+POSTS = TypeAdapter(Post)
+
+log = logging.getLogger(__name__)
+
+
+class Courier:
+    def __init__(self, chat: Chat, store: Store) -> None:
+        self._chat = chat
+        self._store = store
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def send(
+        self, key: str, address: Address, post: Post, *, draft: bool = False
+    ) -> list[Posted]:
+        """Makes the messages under this key read as the post: by sending, editing or deleting."""
+        pages = paginate(post, self._chat.dialect)
+        # One send at a time in a place, or a message still on its way would pass for a lost one.
+        async with self._locks.setdefault(address.name(address.thread), asyncio.Lock()):
+            parts = await self._store.read(posts.parts_of, key)
+            for number, page in enumerate(pages):
+                if number == len(parts):
+                    parts.append(_new_part(key, number, address))
+                part = parts[number]
+                part.draft, part.exchange_id = draft, post.exchange_id
+                await self._put(part, page)
+            for surplus in reversed(parts[len(pages) :]):
+                await self._take_back(surplus)
+        return parts[: len(pages)]
+
+    async def withdraw(self, key: str) -> None:
+        for part in await self._store.read(posts.parts_of, key):
+            await self._take_back(part)
+
+    async def whisper(self, key: str, address: Address, user: str, post: Post, token: str) -> None:
+        """An ephemeral message takes no reactions, so an answer gets buttons to vote with."""
+        if post.exchange_id is not None:
+            value = str(post.exchange_id)
+            votes = Button("👍", Action.UP, value), Button("👎", Action.DOWN, value)
+            post = replace(post, buttons=(*post.buttons, *votes))
+        key = f"{key}:whisper"
+        shown = len(await self._store.read(posts.parts_of, key))
+        for number, page in enumerate(paginate(post, self._chat.dialect)[shown:], shown):
+            await self._chat.whisper(address, user, page, token)
+            part = _new_part(key, number, address)
+            part.message_id = ""
+            await self._store.write(posts.save, part)
+
+    async def send_direct(self, key: str, user: str, post: Post) -> list[Posted]:
+        return await self.send(f"{key}:direct", await self._chat.open_direct(user), post)
+
+    async def respond(self, event: Command | Press, post: Post | str) -> None:
+        """Answers a command or a button so that only its user sees it."""
+        post = Post(post) if isinstance(post, str) else post
+        try:
+            await self.whisper(event.key, event.address, event.author.id, post, event.token)
+        except RefusedError as error:
+            log.warning("Responding by direct message instead: %s", error)
+            await self.send_direct(event.key, event.author.id, post)
+
+    async def seal(self, key: str, address: Address, user: str, post: Post, note: str) -> None:
+        """Leaves a note that all can read, with a button that shows the post to one person."""
+        sealed = Sealed(
+            key=_digest(key),
+            user=user,
+            post=POSTS.dump_python(post, mode="json"),
+            exchange_id=post.exchange_id,
+        )
+        await self._store.write(posts.save, sealed)
+        button = Button("Show me", Action.REVEAL, sealed.key)
+        await self.send(key, address, Post(note, buttons=(button,), exchange_id=post.exchange_id))
+
+    async def reveal(self, press: Press) -> None:
+        if sealed := await self._store.read(posts.sealed_for, press.value, press.author.id):
+            await self.respond(press, POSTS.validate_python(sealed.post))
+        else:
+            await self.respond(press, "That was for somebody else, or it has expired.")
+
+    async def _put(self, part: Posted, page: Page) -> None:
+        digest = _digest(repr(page))
+        if part.message_id is None and part.digest:
+            await self._recover(part, page, digest)
+        if part.message_id is None:
+            await self._create(part, page, digest)
+        if part.message_id and part.digest != digest:
+            await self._change(part, part.message_id, page, digest)
+        await self._store.write(posts.save, part)
+
+    async def _create(self, part: Posted, page: Page, digest: str, replaces: str = "") -> None:
+        # An earlier digest stays: if the nonce finds that message, it still has to be edited.
+        part.message_id, part.digest = None, part.digest or digest
+        await self._store.write(posts.save, part)
+        nonce = _digest(f"{part.key}:{part.part}:{replaces}")
+        try:
+            part.message_id = await self._chat.send(address_of(part), page, nonce)
+        except RefusedError:
+            await self._store.write(posts.remove, part)
+            raise
+
+    async def _recover(self, part: Posted, page: Page, digest: str) -> None:
+        """A send was cut short. If it arrived, it is a message of ours that we have no note of."""
+        address = address_of(part)
+        try:
+            own = await self._chat.own_messages(address, part.created_at - CLOCK_SKEW)
+        except RefusedError as error:
+            log.warning("Cannot tell whether %s arrived, so it is sent again: %s", part.key, error)
+            return
+        known = await self._store.read(posts.recorded, part.channel, own)
+        if strays := [message_id for message_id in own if message_id not in known]:
+            part.message_id = strays[-1]
+            with optional("bring a recovered message up to date"):
+                await self._chat.edit(address, strays[-1], page)
+                part.digest = digest
+
+    async def _change(self, part: Posted, message_id: str, page: Page, digest: str) -> None:
+        address = address_of(part)
+        try:
+            await self._chat.edit(address, message_id, page)
+        except RefusedError as error:
+            if part.draft:
+                raise
+            log.warning("Replacing a message that cannot be edited: %s", error)
+            with optional("delete an outdated message"):
+                await self._chat.delete(address, message_id)
+            part.digest, part.created_at = digest, now()
+            await self._create(part, page, digest, replaces=message_id)
+        part.digest = digest
+
+    async def _take_back(self, part: Posted) -> None:
+        if part.message_id is None:
+            await self._recover(part, Page("…"), "")
+        if part.message_id:
+            with optional("delete a surplus message"):
+                await self._chat.delete(address_of(part), part.message_id)
+        await self._store.write(posts.remove, part)
+
+
+def address_of(part: Posted) -> Address:
+    return Address(part.platform, part.channel, part.thread)
+
+
+def _new_part(key: str, number: int, address: Address) -> Posted:
+    return Posted(
+        key=key,
+        part=number,
+        platform=address.platform,
+        channel=address.channel,
+        thread=address.thread,
+        message_id=None,
+        digest="",
+        created_at=now(),
+    )
+
+
+def _digest(text: str) -> str:
+    # Discord's nonces hold 25 characters.
+    return hashlib.sha256(text.encode()).hexdigest()[:24]

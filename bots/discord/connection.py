@@ -1,0 +1,178 @@
+"""Listening to Discord's gateway."""
+
+import asyncio
+import logging
+
+import discord
+import yarl
+from discord.gateway import DiscordWebSocket
+from discord.http import Route
+
+from bots.chat import Receiver, RefusedError, optional
+from bots.discord import markup
+from bots.discord.catch_up import CatchUp
+from bots.discord.chat import DiscordChat
+from bots.discord.errors import trying_to
+from bots.discord.translate import COMMANDS, Translator
+from bots.events import Action, Command, Deletion, Event, Press
+from bots.settings import DiscordSettings
+from bots.store import Store
+from db.errors import FootnoteError
+
+BAD_TOKEN = "Discord refused the token. Reset it in the developer portal and set DISCORD_TOKEN."
+NO_INTENT = "Switch on Message Content Intent on the Bot page of Discord's developer portal."
+AUTHENTICATION_FAILED = 4004
+
+log = logging.getLogger(__name__)
+
+
+def new_client(settings: DiscordSettings) -> discord.Client:
+    # discord.py has these for the whole process, and no argument for them.
+    Route.BASE = settings.api_url.rstrip("/")
+    DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(settings.gateway_url)
+    # The bot has no voice, so warnings about voice libraries would only mislead.
+    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+    return discord.Client(
+        intents=discord.Intents(guilds=True, messages=True, reactions=True, message_content=True),
+        allowed_mentions=discord.AllowedMentions.none(),
+        max_messages=None,
+        guild_ready_timeout=1,
+    )
+
+
+async def log_in(client: discord.Client, token: str) -> None:
+    try:
+        with trying_to("log in"):
+            await client.login(token)
+    except BaseException as error:
+        # Each attempt opens a session of its own.
+        await client.http.close()
+        client.http.connector = discord.utils.MISSING
+        if isinstance(error, discord.LoginFailure | ValueError):
+            raise FootnoteError(BAD_TOKEN) from error
+        if isinstance(error, RefusedError):
+            raise FootnoteError(f"{error} Check DISCORD_TOKEN and discord.api_url.") from error
+        raise
+
+
+class DiscordConnection:
+    def __init__(self, settings: DiscordSettings, token: str, store: Store) -> None:
+        self._token = token
+        self._store = store
+        self._client = new_client(settings)
+        self._translator = Translator(self._client)
+        self.chat = DiscordChat(settings, self._client, self._translator)
+        self._listeners: Listeners | None = None
+
+    async def login(self) -> None:
+        await log_in(self._client, self._token)
+
+    async def listen(self, receive: Receiver) -> None:
+        listeners = self._listeners = Listeners(
+            self._client, self.chat, self._translator, self._store, receive
+        )
+        try:
+            await self._client.connect()
+        except discord.PrivilegedIntentsRequired as error:
+            raise FootnoteError(NO_INTENT) from error
+        except discord.ConnectionClosed as error:
+            if error.code == AUTHENTICATION_FAILED:
+                raise FootnoteError(BAD_TOKEN) from error
+            raise FootnoteError(f"Discord closed the gateway for good ({error.code}).") from error
+        finally:
+            listeners.end()
+
+    async def is_connected(self) -> bool:
+        return self._listeners is not None and self._listeners.connected
+
+    async def close(self) -> None:
+        await self._client.close()
+
+
+class Listeners:
+    """The gateway's events. discord.py finds each listener by its name."""
+
+    def __init__(
+        self,
+        client: discord.Client,
+        chat: DiscordChat,
+        translator: Translator,
+        store: Store,
+        receive: Receiver,
+    ) -> None:
+        self.connected = False
+        self._client = client
+        self._chat = chat
+        self._translator = translator
+        self._receive = receive
+        self._catch_up = CatchUp(client, chat, translator, store, receive)
+        self._catching_up: asyncio.Task[None] | None = None
+        for name in dir(self):
+            if name.startswith("on_"):
+                client.event(getattr(self, name))
+
+    def end(self) -> None:
+        self.connected = False
+        if self._catching_up:
+            self._catching_up.cancel()
+
+    async def on_connect(self) -> None:
+        self.end()
+        self.connected = True
+        log.info("Connected to Discord.")
+
+    async def on_resumed(self) -> None:
+        self.connected = True
+
+    async def on_disconnect(self) -> None:
+        self.connected = False
+
+    async def on_ready(self) -> None:
+        self._catching_up = asyncio.create_task(self._catch_up.run(lambda: self.connected))
+        with optional("offer the slash commands"), trying_to("register commands"):
+            application_id = self._client.application_id or 0
+            await self._client.http.bulk_upsert_global_commands(application_id, COMMANDS)
+
+    async def on_thread_create(self, thread: discord.Thread) -> None:
+        self._translator.parents.pop(thread.id, None)
+
+    async def on_message(self, message: discord.Message) -> None:
+        await self._accept(self._translator.message(message))
+
+    async def on_raw_message_delete(self, raw: discord.RawMessageDeleteEvent) -> None:
+        address = self._translator.address(raw.channel_id, raw.guild_id)
+        await self._accept(Deletion(address, str(raw.message_id)))
+
+    async def on_raw_bulk_message_delete(self, raw: discord.RawBulkMessageDeleteEvent) -> None:
+        address = self._translator.address(raw.channel_id, raw.guild_id)
+        for message_id in raw.message_ids:
+            await self._accept(Deletion(address, str(message_id)))
+
+    async def on_raw_reaction_add(self, raw: discord.RawReactionActionEvent) -> None:
+        self._catch_up.reacted_to.add(str(raw.message_id))
+        await self._accept(self._translator.reaction(raw))
+
+    async def on_raw_reaction_remove(self, raw: discord.RawReactionActionEvent) -> None:
+        await self.on_raw_reaction_add(raw)
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        event = self._translator.interaction(interaction)
+        if event is None or not self._chat.settings.serves(event.address.server):
+            return
+        pressed = interaction.type is discord.InteractionType.component
+        with optional("acknowledge an interaction"), trying_to("acknowledge"):
+            if pressed and isinstance(event, Press) and event.action is Action.REPLY:
+                await interaction.response.send_modal(markup.reply_form(event.value))
+                return
+            self._chat.unacknowledged[event.token] = asyncio.Event()
+            try:
+                await self._receive(event)
+                await interaction.response.defer(
+                    ephemeral=True, thinking=isinstance(event, Command)
+                )
+            finally:
+                self._chat.unacknowledged.pop(event.token).set()
+
+    async def _accept(self, event: Event | None) -> None:
+        if event and self._chat.settings.serves(event.address.server):
+            await self._receive(event)

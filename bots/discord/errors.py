@@ -1,0 +1,46 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import aiohttp
+import discord
+
+from bots.chat import RefusedError, UnavailableError
+
+MESSAGE_GONE = 10008
+THREAD_EXISTS = 160004
+MENDS = {
+    10003: "The channel or thread was deleted. If it is configured, check its id.",
+    MESSAGE_GONE: "The message was deleted, so there is nothing to mend.",
+    50001: "Let the bot's role view the channel.",
+    50007: "That person accepts no direct messages.",
+    50013: "Give the bot's role the missing permission there: the invite link lists them all.",
+    50083: "Unarchive the thread.",
+    160005: "Unlock the thread.",
+}
+
+
+class DiscordRefusedError(RefusedError):
+    def __init__(self, doing: str, error: discord.HTTPException) -> None:
+        mend = MENDS.get(error.code, "")
+        super().__init__(
+            f"Discord refused to {doing} ({error.code or error.status}). {mend}".strip()
+        )
+        self.code = error.code
+
+
+@contextmanager
+def trying_to(doing: str) -> Iterator[None]:
+    """Turns discord.py's failures into ChatErrors."""
+    try:
+        yield
+    except discord.HTTPException as error:
+        if error.status == 429 or error.status >= 500:
+            raise UnavailableError(f"Discord is too busy to {doing} ({error.status}).") from error
+        raise DiscordRefusedError(doing, error) from error
+    except (aiohttp.ClientError, OSError) as error:
+        raise UnavailableError(
+            f"Cannot reach Discord ({type(error).__name__}). Check the network and discord.api_url."
+        ) from error
+    except (KeyError, TypeError) as error:
+        # The library checks no response, and fails like this on one that is not Discord's.
+        raise RefusedError(f"Could not {doing}: the response made no sense.") from error

@@ -1,0 +1,104 @@
+"""Delivering what is in the outbox."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter
+
+from bots.bot import Bot, Services
+from bots.chat import Button, ChatError, Post, RefusedError, optional
+from bots.events import Action, Address
+from bots.notes import SEEDS, STAFF_NOTE, StaffNote
+from db.outbox import Outgoing
+from pipelines.tickets.notices import TO_ASKER, TO_STAFF, AskerNotice, StaffNotice
+
+NOTES = TypeAdapter(StaffNote)
+TICKET_BUTTONS = {"Claim": Action.CLAIM, "Reply": Action.REPLY, "Resolve": Action.RESOLVE}
+
+
+@dataclass
+class Dispatch:
+    bots: Mapping[str, Bot]
+    """Those that are logged in."""
+    services: Services
+
+    async def deliver(self, item: Outgoing) -> None:
+        if item.kind == SEEDS:
+            await self._seed(self.bots[item.destination], **item.payload)
+        elif item.kind == TO_ASKER:
+            await self._tell_asker(
+                self.bots[item.destination], item.key, AskerNotice(**item.payload)
+            )
+        elif item.kind in (TO_STAFF, STAFF_NOTE):
+            await self._tell_staff(item)
+        else:
+            raise RefusedError(f"This release cannot send a {item.kind}. Upgrade Footnote.")
+
+    async def _seed(self, bot: Bot, channel: str, thread: str, message_id: str) -> None:
+        address, settings = Address(bot.chat.name, channel, thread), self.services.settings
+        with optional("add the reactions to vote with"):
+            await bot.chat.react(address, message_id, settings.up_emoji)
+            await bot.chat.react(address, message_id, settings.down_emoji)
+
+    async def _tell_asker(self, bot: Bot, key: str, notice: AskerNotice) -> None:
+        """Each way falls back on the other, as threads get locked and direct messages closed."""
+        origin, post = Address(bot.chat.name, notice.channel, notice.thread), Post(notice.text)
+        if notice.private:
+            try:
+                direct = await bot.chat.open_direct(notice.user)
+                await bot.courier.send(
+                    key, origin if origin.name() == direct.name() else direct, post
+                )
+            except RefusedError:
+                note = f"There is news on ticket {notice.ticket_id}, for its owner only."
+                await bot.courier.seal(key, origin, notice.user, post, note)
+        else:
+            try:
+                await bot.courier.send(key, origin, post)
+            except RefusedError:
+                await bot.courier.send_direct(key, notice.user, post)
+
+    async def _tell_staff(self, item: Outgoing) -> None:
+        """Trouble with one platform's staff channel does not keep the news from the other's."""
+        errors: list[ChatError] = []
+        for bot in list(self.bots.values()):
+            if channel := bot.chat.settings.staff_channel:
+                address = Address(bot.chat.name, channel)
+                post = self._post_ticket if item.kind == TO_STAFF else self._post_note
+                try:
+                    await post(bot, address, item)
+                except ChatError as error:
+                    errors.append(error)
+        if errors:
+            raise min(errors, key=lambda error: isinstance(error, RefusedError))
+
+    async def _post_note(self, bot: Bot, address: Address, item: Outgoing) -> None:
+        note, scope = NOTES.validate_python(item.payload), await bot.access.scope(address)
+        if all(map(scope.admits, note.audiences)):
+            post = Post(note.text, note.sources, exchange_id=note.exchange_id)
+        else:
+            post = Post(f"{note.otherwise} [Open it]({self.services.dashboard_url}{note.page})")
+        await bot.courier.send(address.name(item.key), address, post)
+
+    async def _post_ticket(self, bot: Bot, address: Address, item: Outgoing) -> None:
+        scope = await bot.access.scope(address)
+        news = await asyncio.to_thread(
+            self.services.desk.staff_post, StaffNotice(**item.payload), scope
+        )
+        if news is None:
+            return
+        buttons = [
+            Button(label, action, news.ticket_id) for label, action in TICKET_BUTTONS.items()
+        ]
+        card = Post(
+            news.card,
+            buttons=() if news.resolved else tuple(buttons),
+            ping_staff=news.ping and news.update is None,
+        )
+        parts = await bot.courier.send(address.name(news.ticket_id), address, card)
+        if news.update:
+            title = f"Ticket {news.ticket_id}"
+            thread = await bot.chat.open_thread(address, parts[-1].message_id or "", title)
+            update = Post(news.update, ping_staff=news.ping)
+            await bot.courier.send(address.name(item.key), thread, update)

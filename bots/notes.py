@@ -1,0 +1,47 @@
+"""What this layer and those above it put in the outbox."""
+
+from dataclasses import asdict, dataclass
+
+from sqlalchemy.orm import Session
+
+from db import outbox
+from db.posts import Posted
+from pipelines.messages import Citation
+from pipelines.tickets.notices import STAFF_CHANNEL
+
+STAFF_NOTE = "staff.note"
+SEEDS = "seeds"
+
+
+@dataclass(frozen=True)
+class StaffNote:
+    """Something for the staff channel, such as a draft or a digest."""
+
+    text: str
+    """Markdown."""
+    audiences: tuple[str, ...]
+    """Those that a channel must have to be shown the text."""
+    otherwise: str
+    """What any other channel is shown."""
+    page: str = "/"
+    """The dashboard's page that `otherwise` links to."""
+    sources: tuple[Citation, ...] = ()
+    exchange_id: int | None = None
+
+
+def queue_staff_note(session: Session, key: str, note: StaffNote) -> None:
+    outbox.enqueue(
+        session, key=key, destination=STAFF_CHANNEL, kind=STAFF_NOTE, payload=asdict(note)
+    )
+
+
+def queue_seeds(session: Session, part: Posted) -> None:
+    """Reactions have the tightest rate limits, so they wait in one lane and hold up no reply."""
+    outbox.enqueue(
+        session,
+        key=f"{part.key}:{SEEDS}",
+        destination=part.platform,
+        kind=SEEDS,
+        payload={"channel": part.channel, "thread": part.thread, "message_id": part.message_id},
+        lane=f"{SEEDS}:{part.platform}",
+    )

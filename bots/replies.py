@@ -1,0 +1,113 @@
+"""Showing a reply: while it is written, in the open, in private, or only to staff."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, replace
+
+from bots.chat import Button, Chat, Post, RefusedError, optional
+from bots.courier import Courier
+from bots.events import Action, Address, Message, Person
+from bots.markup.dialect import literal
+from bots.notes import StaffNote, queue_seeds, queue_staff_note
+from bots.store import Store
+from bots.worker import is_set_within
+from pipelines.messages import Outcome, Progress, Question, Reply
+
+PRIVATE_NOTE = "That has personal details, so I've answered where only you can see it."
+CARRY_ON = "*To carry on, reply in the thread where you asked.*"
+
+
+def person_button(exchange_id: int) -> Button:
+    return Button("Ask a person", Action.PERSON, str(exchange_id))
+
+
+def post_of(reply: Reply) -> Post:
+    offers = reply.offers_person or reply.outcome is Outcome.DECLINED
+    buttons = (person_button(reply.exchange_id),) if offers and reply.exchange_id else ()
+    return Post(reply.text, reply.sources, buttons, exchange_id=reply.exchange_id)
+
+
+@dataclass
+class Replies:
+    chat: Chat
+    store: Store
+    courier: Courier
+    stream_seconds: float
+    _next_draft_at: float = 0.0
+
+    @asynccontextmanager
+    async def in_progress(self, message: Message, address: Address) -> AsyncIterator[Progress]:
+        """Shows that work has begun, and then the text so far."""
+        drafts = [""]
+        finished = asyncio.Event()
+
+        def on_progress(text: str) -> None:
+            drafts[0] = text
+
+        working = asyncio.create_task(self._show_working(message, address))
+        streaming = asyncio.create_task(self._stream(message.key, address, drafts, finished))
+        try:
+            yield on_progress
+            # A draft on its way is left to arrive, or we would not know whether it had.
+            finished.set()
+            await streaming
+        finally:
+            working.cancel()
+            streaming.cancel()
+            await asyncio.gather(working, streaming, return_exceptions=True)
+
+    async def deliver(self, key: str, address: Address, asker: Person, reply: Reply) -> None:
+        post = post_of(reply)
+        if not reply.text:
+            await self.courier.withdraw(key)
+        elif reply.private and not address.direct:
+            await self._confide(key, address, asker.id, post)
+        else:
+            parts = await self.courier.send(key, address, post)
+            if reply.outcome in (Outcome.ANSWERED, Outcome.ACTED):
+                await self.store.write(queue_seeds, parts[-1])
+
+    async def show_staff(self, question: Question, reply: Reply, *, would_post: bool) -> None:
+        place = question.place
+        fate = "would have posted" if would_post else "would have kept to itself"
+        where = f"[this question]({place.link})" if place.link else "a question"
+        heading = f"**Draft {reply.exchange_id}**, which the bot {fate}, for {where}"
+        quoted = "\n".join(f"> {line}" for line in literal(question.text).splitlines())
+        note = StaffNote(
+            text=f"{heading}\n\n{quoted}\n\n{reply.text}",
+            sources=reply.sources,
+            audiences=tuple(place.scope.audiences or ()),
+            otherwise=f"**Draft {reply.exchange_id}** draws on documents beyond this channel.",
+            page=f"/exchanges/{reply.exchange_id}",
+            exchange_id=reply.exchange_id,
+        )
+        await self.store.write(queue_staff_note, f"{question.key}:draft", note)
+
+    async def _confide(self, key: str, address: Address, user: str, post: Post) -> None:
+        # The note comes first: Slack shows an ephemeral reply only in a thread that exists.
+        await self.courier.seal(key, address, user, post, PRIVATE_NOTE)
+        with suppress(RefusedError):
+            await self.courier.whisper(key, address, user, post, token="")
+            return
+        # With direct messages closed too, the note's button remains.
+        with suppress(RefusedError):
+            post = replace(post, text=f"{post.text}\n\n{CARRY_ON}")
+            parts = await self.courier.send_direct(key, user, post)
+            await self.store.write(queue_seeds, parts[-1])
+
+    async def _show_working(self, message: Message, address: Address) -> None:
+        with optional("show that work has begun"):
+            await self.chat.show_working(message, address)
+
+    async def _stream(
+        self, key: str, address: Address, drafts: list[str], finished: asyncio.Event
+    ) -> None:
+        shown = ""
+        with optional("stream a reply"):
+            while not await is_set_within(finished, self.stream_seconds):
+                if drafts[0] != shown and time.monotonic() >= self._next_draft_at:
+                    self._next_draft_at = time.monotonic() + self.chat.draft_interval
+                    shown = drafts[0]
+                    await self.courier.send(key, address, Post(f"{shown}\n\n…"), draft=True)
