@@ -8,7 +8,7 @@ import warnings
 import typer
 
 from db.errors import FootnoteError
-from footnote.cli import ask, demo, evaluate, ingest, records, search, setup, tickets
+from footnote.cli import ask, demo, evaluate, ingest, records, search, serve, setup, tickets
 
 
 def build_cli() -> typer.Typer:
@@ -22,7 +22,7 @@ def build_cli() -> typer.Typer:
     )
     for command in (demo.demo, setup.init, setup.doctor):
         cli.command()(command)
-    for command in (ingest.ingest, ask.ask, ask.chat):
+    for command in (ingest.ingest, ask.ask, ask.chat, serve.serve):
         cli.command()(command)
     cli.command()(search.search)
     cli.command("eval")(evaluate.evaluate)

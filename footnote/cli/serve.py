@@ -1,0 +1,48 @@
+import logging
+import os
+import signal
+import threading
+import warnings
+from typing import TYPE_CHECKING
+
+from footnote.cli.common import open_app
+
+if TYPE_CHECKING:
+    from footnote.app import App
+
+CLOSING_SECONDS = 2
+
+
+def serve() -> None:
+    """Run the Slack and Discord bots, the scheduled jobs and the web server."""
+    with open_app() as app:
+        serve_until_signalled(app)
+
+
+def serve_until_signalled(app: "App") -> None:
+    import asyncio
+
+    from footnote.serve import Server
+
+    for handler in logging.root.handlers:
+        handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    # Bolt's warnings are advice to programmers, and some quote the message that caused them.
+    logging.getLogger("slack_bolt").setLevel(logging.ERROR)
+    warnings.filterwarnings("ignore", module="slack_sdk.web.deprecation")
+    # A thread in a slow model call cannot be stopped, and Python would wait for it.
+    deadline = threading.Timer(app.settings.chat.shutdown_seconds + CLOSING_SECONDS, os._exit, [0])
+    deadline.daemon = True
+
+    async def run() -> None:
+        server, loop = Server(app), asyncio.get_running_loop()
+
+        def stop() -> None:
+            if not server.stop.is_set():
+                server.stop.set()
+                deadline.start()
+
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop))
+        await server.run()
+
+    asyncio.run(run())

@@ -1,0 +1,11 @@
+"""What `footnote serve` does by the clock. Each module has a `schedule(scheduler, app)`."""
+
+from apscheduler.schedulers.base import BaseScheduler
+
+from footnote.app import App
+from footnote.jobs import housekeeping, tickets
+
+
+def schedule_jobs(scheduler: BaseScheduler, app: App) -> None:
+    for module in (housekeeping, tickets):
+        module.schedule(scheduler, app)

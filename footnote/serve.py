@@ -1,0 +1,118 @@
+"""Both bots, the scheduler and the web server, in one process."""
+
+import asyncio
+import logging
+from contextlib import AsyncExitStack
+from datetime import UTC
+
+from aiohttp import web
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from pydantic import SecretStr
+from sqlalchemy.exc import SQLAlchemyError
+
+from bots.bot import Services
+from bots.chat import Connection
+from bots.discord.connection import DiscordConnection
+from bots.hub import Hub, log_in
+from bots.slack.connection import SlackConnection, SlackSecrets
+from bots.store import Store
+from db.documents import count_documents
+from db.errors import FootnoteError
+from db.inbox import queue_depth
+from footnote.app import App
+from footnote.jobs import schedule_jobs
+from footnote.settings import Settings
+from footnote.web.server import build_site, listening
+from knowledge.access import PUBLIC
+
+log = logging.getLogger(__name__)
+
+
+class Server:
+    """Made inside the running event loop."""
+
+    def __init__(self, app: App) -> None:
+        settings = app.settings
+        self._app = app
+        self.store = Store(app.database)
+        self._connections: list[Connection] = []
+        self._routes: list[web.AbstractRouteDef] = []
+        self._warm = False
+        self.stop = asyncio.Event()
+        # By default a job that starts more than a second late is skipped.
+        self.scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
+        if token := _revealed(settings.slack_bot_token):
+            secrets = SlackSecrets(
+                token, _revealed(settings.slack_app_token), _revealed(settings.slack_signing_secret)
+            )
+            slack = SlackConnection(settings.slack, secrets)
+            self._connections.append(slack)
+            self._routes.append(web.post("/slack/events", slack.on_request))
+        if token := _revealed(settings.discord_token):
+            self._connections.append(DiscordConnection(settings.discord, token, self.store))
+
+    async def run(self) -> None:
+        """Returns after `stop` is set."""
+        app, settings = self._app, self._app.settings
+        _check_settings(settings)
+        async with AsyncExitStack() as stack:
+            stack.callback(self.store.close)
+            for connection in self._connections:
+                stack.push_async_callback(connection.close)
+            site = build_site(self._readiness, self._routes)
+            address = await stack.enter_async_context(listening(site, settings.web))
+            # Before the models load, so that a bad token is reported at once.
+            logged_in = await log_in(self._connections)
+            await self._warn()
+            await asyncio.to_thread(app.warm_up)
+            schedule_jobs(self.scheduler, app)
+            self.scheduler.start()
+            stack.callback(self.scheduler.shutdown, wait=False)
+            self._warm = True
+            log.info("Serving on %s", address)
+            await Hub(self._connections, logged_in, self._services()).run(self.stop)
+
+    def _services(self) -> Services:
+        app, settings = self._app, self._app.settings
+        return Services(
+            self.store,
+            app.assistant,
+            app.desk,
+            settings.chat,
+            settings.limits,
+            dashboard_url=settings.web.public_url,
+        )
+
+    async def _readiness(self) -> dict[str, bool]:
+        parts = {each.chat.name: await each.is_connected() for each in self._connections}
+        try:
+            await self.store.read(queue_depth)
+        except SQLAlchemyError:
+            parts["database"] = False
+        return {"serving": self._warm and not self.stop.is_set(), **parts}
+
+    async def _warn(self) -> None:
+        if not self._connections:
+            log.warning("No bot is on. Set SLACK_BOT_TOKEN or DISCORD_TOKEN.")
+        if self._app.settings.discord_token and not await self.store.read(
+            count_documents, audience=PUBLIC
+        ):
+            log.warning(
+                "Warning: Discord is on but no document is public, so it will decline everything. "
+                "Run: footnote ingest PATH --audience public"
+            )
+        elif not await self.store.read(count_documents):
+            log.warning("Warning: there are no documents yet. Run: footnote ingest PATH")
+
+
+def _check_settings(settings: Settings) -> None:
+    if not settings.slack_bot_token and (settings.slack_app_token or settings.slack_signing_secret):
+        raise FootnoteError("Slack also needs SLACK_BOT_TOKEN, which begins xoxb-.")
+    platforms = (settings.slack, settings.discord)
+    modes = {channel.mode for platform in platforms for channel in platform.channels.values()}
+    if "shadow" in modes and not any(platform.staff_channel for platform in platforms):
+        raise FootnoteError("Shadow mode needs slack.staff_channel or discord.staff_channel.")
+
+
+def _revealed(secret: SecretStr | None) -> str | None:
+    return secret.get_secret_value() if secret else None

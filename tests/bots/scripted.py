@@ -1,0 +1,100 @@
+"""An App whose assistant follows a script. As a program, `footnote serve` with that App."""
+
+import logging
+import re
+import threading
+import time
+from dataclasses import asdict, replace
+from functools import cached_property
+from pathlib import Path
+
+from db.conversations import Exchange, exchange_by_key
+from db.dialogues import Dialogue
+from footnote.app import App
+from footnote.cli.serve import serve_until_signalled
+from footnote.settings import Settings
+from pipelines.messages import Citation, Outcome, Reply
+
+SOURCE = Citation("glow.md", "Glow > Specifications", "https://example.com/glow", "25,000 hours")
+ORDER = "Order LD-10482 is on its way."
+
+
+class ScriptedAssistant:
+    """Echoes a question, unless a word in it asks for something else.
+
+    `slowly` waits until the file `go` exists in the home, so that it works across processes.
+    """
+
+    def __init__(self, app):
+        self.app = app
+        self.questions = []
+        self.replies = {}
+        self.closed = threading.Event()
+
+    def answer(self, question, on_progress=None):
+        self.questions.append(question)
+        reply = self._write(question, on_progress or (lambda text: None))
+        place = question.place
+        with self.app.database.write() as session:
+            exchange = exchange_by_key(session, question.key) or Exchange(
+                key=question.key,
+                conversation=question.conversation,
+                platform=place.platform,
+                channel=place.channel,
+                thread=place.thread,
+                link=place.link,
+                audiences=sorted(place.scope.audiences),
+                user=question.asker.id,
+                user_name=question.asker.name,
+                question=question.text,
+                reply=reply.text,
+                outcome=reply.outcome,
+                private=reply.private,
+                sources=[asdict(source) for source in reply.sources],
+                model_calls=int(question.use_model),
+            )
+            session.add(exchange)
+        return replace(reply, exchange_id=exchange.id)
+
+    def _write(self, question, on_progress):
+        text, words = question.text, set(re.findall(r"\w+", question.text.lower()))
+        if "escalate" in words:
+            reply = Reply(Outcome.ACTED, self.app.desk.open(question, Dialogue()).text)
+        elif "unknown" in words:
+            reply = Reply(Outcome.DECLINED, "I could not find that.", offers_person=True)
+        elif "order" in words:
+            reply = Reply(Outcome.ACTED, ORDER, private=True)
+        else:
+            answer = self.replies.get(text, f"You asked: {text} [1]")
+            reply = Reply(Outcome.ANSWERED, answer, (SOURCE,), confident="maybe" not in words)
+        if "stream" in words:
+            on_progress("To begin with, @everyone")
+        if "briefly" in words:
+            time.sleep(0.3)
+        if "slowly" in words:
+            self._wait(self.app.settings.home)
+        return reply
+
+    def _wait(self, home: Path):
+        (home / "waiting").touch()
+        while not (home / "go").exists():
+            if self.closed.wait(0.01):
+                raise InterruptedError
+
+
+class ScriptedApp(App):
+    @cached_property
+    def assistant(self):
+        return ScriptedAssistant(self)
+
+    def warm_up(self):
+        pass
+
+    def close(self):
+        self.assistant.closed.set()
+        super().close()
+
+
+if __name__ == "__main__":
+    logging.basicConfig()
+    serve_until_signalled(ScriptedApp(Settings()))

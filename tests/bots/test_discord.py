@@ -1,0 +1,106 @@
+"""What only Discord has."""
+
+from datetime import UTC, datetime, timedelta
+
+from discord.utils import time_snowflake
+
+from db.feedback import Vote
+from db.presence import LastSeen, note_seen
+from tests.bots.harness import until
+
+
+async def catch_up(bot):
+    """Starts again, and returns once all that was missed is dealt with."""
+    before = [row.at for row in bot.rows(LastSeen)]
+    await bot.start()
+    await until(lambda: [row.at for row in bot.rows(LastSeen)] != before)
+    await bot.settle()
+
+
+async def test_a_forum_post_is_a_question_with_its_title(discord, serve):
+    bot = await serve(discord)
+    post = await discord.open_post(discord.ANN, "Lamp flickers", "Since Tuesday.")
+    await discord.say(discord.ANN, "only at night", under=post)
+    await bot.settle()
+
+    assert [each.text for each in bot.questions] == [
+        "Lamp flickers\nSince Tuesday.",
+        "only at night",
+    ]
+    assert len(discord.from_bot(post)) == 2
+    assert bot.questions[0].place.link == f"https://discord.com/channels/500/{post.id}/{post.id}"
+
+
+async def test_a_forum_may_be_set_to_wait_for_a_mention(discord, serve):
+    bot = await serve(discord, here={"channels": {discord.FORUM: {"mode": "mention"}}})
+    await discord.open_post(discord.ANN, "My desk", "Look!")
+    await discord.open_post(discord.ANN, "Lamp flickers", discord.mention(discord.BOT))
+    await bot.settle()
+    assert [each.text for each in bot.questions] == ["Lamp flickers"]
+
+
+async def test_only_configured_servers_are_served(discord, serve):
+    bot = await serve(discord, here={"servers": [int(discord.SERVER)]})
+    await discord.ask(discord.ANN, "there", channel=discord.ELSEWHERE)
+    await discord.command(discord.ANN, "ask", "there", channel=discord.ELSEWHERE)
+    await discord.say(discord.ANN, f"<@&{discord.BOT_ROLE}> here")
+    await bot.settle()
+
+    assert [(each.text, each.place.scope.audiences) for each in bot.questions] == [
+        ("here", {"public"})
+    ]
+
+
+async def test_without_threads_a_reply_to_the_bot_carries_the_conversation_on(discord, serve):
+    discord.unsupported.add("start_thread")
+    bot = await serve(discord)
+    await discord.ask(discord.ANN, "lamp")
+    await bot.settle()
+    await discord.say(discord.ANN, "bulb", replying_to=discord.from_bot()[0])
+    await bot.settle()
+
+    first, second = bot.questions
+    assert first.conversation == second.conversation
+
+
+async def test_what_happened_during_downtime_is_caught_up(discord, serve):
+    bot = await serve(discord)
+    await until(lambda: discord.commands)
+    assert [command["name"] for command in discord.commands] == ["ask", "link", "pause", "resume"]
+    earlier = await discord.ask(discord.ANN, "before")
+    await discord.direct(discord.BOB, "direct before")
+    await bot.settle()
+    [answer] = discord.from_bot(earlier)
+    await discord.react(discord.SAM, answer, discord.UP)
+    await bot.settle()
+    await bot.stop()
+
+    await discord.ask(discord.ANN, "missed")
+    await discord.say(discord.ANN, "missed follow-up", under=earlier)
+    await discord.direct(discord.BOB, "missed direct")
+    await discord.open_post(discord.ANN, "Missed post", "")
+    handled = await discord.ask(discord.BOB, "staff got there first")
+    await discord.say(discord.SAM, "Hold the button.", under=handled)
+    await discord.react(discord.SAM, answer, discord.UP, added=False)
+    await discord.react(discord.BOB, answer, discord.DOWN)
+    await catch_up(bot)
+
+    missed = {"missed", "missed follow-up", "missed direct", "Missed post"}
+    assert sorted(each.text for each in bot.questions[2:]) == sorted(missed)
+    assert [(vote.user, vote.value) for vote in bot.rows(Vote)] == [(discord.BOB, -1)]
+
+
+async def test_catching_up_goes_no_further_back_than_the_set_age(discord, serve):
+    bot = await serve(discord, here={"catch_up_minutes": 30})
+    await bot.stop()
+    with bot.app.database.write() as session:
+        note_seen(session, "discord", datetime.now(UTC) - timedelta(days=1))
+    for minutes in (40, 20):
+        said = discord.messages.pop(
+            discord.write(discord.ANN, f"<@{discord.BOT}> {minutes} ago").id
+        )
+        said.id = str(time_snowflake(datetime.now(UTC) - timedelta(minutes=minutes)))
+        discord.messages[said.id] = said
+    await catch_up(bot)
+
+    assert [each.text for each in bot.questions] == ["20 ago"]

@@ -1,0 +1,235 @@
+"""A loopback Discord: a gateway that replays only to a resumed session, and one server's people."""
+
+import asyncio
+import json
+import time
+from contextlib import suppress
+from typing import ClassVar
+
+from tests.fakes.discord_api import TOKEN, DiscordApi
+from tests.fakes.platform import Said
+
+MESSAGE_CONTENT_INTENT = 1 << 15
+
+
+class FakeDiscord(DiscordApi):
+    name = "discord"
+    GENERAL, SUPPORT, STAFF_ROOM, FORUM = "601", "602", "603", "604"
+    OTHER_SERVER, ELSEWHERE = "501", "611"
+    ANN, BOB, SAM, OTHER_BOT = "101", "102", "103", "902"
+    STAFF = STAFF_GROUP = "801"
+    BOT_ROLE = "802"
+    UP, DOWN, DARK_UP, TICKET, RETRACT, PARTY = "👍", "👎", "👍🏾", "🎫", "🚫", "🎉"
+    SEND, EDIT, HISTORY = "send", "edit_message", "history"
+    names: ClassVar = {ANN: "Ann", BOB: "Bob", SAM: "Sam"}
+
+    def __init__(self):
+        super().__init__()
+        for channel in (self.GENERAL, self.SUPPORT, self.STAFF_ROOM):
+            self.add_channel(channel)
+        self.add_channel(self.FORUM, kind=15)
+        self.add_channel(self.ELSEWHERE, server=self.OTHER_SERVER)
+        self.roles_of[self.SAM] = [self.STAFF]
+        self.heartbeat_ms = 41250
+        self.heartbeats = 0
+        self.heard = 0
+        self._session = None
+        self._events = []
+        self.app.router.add_get("/gateway", self._serve_gateway)
+
+    def environment(self):
+        return {
+            "DISCORD_TOKEN": TOKEN,
+            "FOOTNOTE_DISCORD__API_URL": f"{self.url}/api",
+            "FOOTNOTE_DISCORD__GATEWAY_URL": self._gateway_url(),
+        }
+
+    def add_channel(self, channel, kind=0, server=None):
+        details = {"id": channel, "type": kind, "name": f"channel-{channel}", "position": 0}
+        self.channels[channel] = details | {"guild_id": server or self.SERVER}
+
+    def mention(self, user):
+        return f"<@{user}>"
+
+    def write(self, user, text, *, channel=None, under=None, attachment=None, replying_to=None):
+        """Puts a message in the history, still undelivered."""
+        channel = under.channel if under else channel or self.GENERAL
+        said = Said(
+            self.next_id(), channel, (under.thread or under.id) if under else "", user, text
+        )
+        if attachment:
+            file = {
+                "id": "1",
+                "size": 1,
+                "filename": "f",
+                "url": attachment,
+                "proxy_url": attachment,
+            }
+            said.wire["attachments"] = [file]
+        if replying_to:
+            reference = {"message_id": replying_to.id, "channel_id": replying_to.channel}
+            said.wire |= {"type": 19, "message_reference": reference}
+            said.wire["referenced_message"] = self.as_message(replying_to)
+        self.messages[said.id] = said
+        return said
+
+    async def deliver(self, said, retry=0):
+        if said.thread and said.thread not in self.threads:
+            await self.new_thread(said.thread, said.channel, "A thread", said.author)
+        await self.emit("MESSAGE_CREATE", self.as_message(said) | self._origin(said, said.author))
+
+    async def say(self, user, text, **where):
+        said = self.write(user, text, **where)
+        await self.deliver(said)
+        return said
+
+    async def ask(self, user, text, **where):
+        return await self.say(user, f"{self.mention(self.BOT)} {text}", **where)
+
+    async def direct(self, user, text):
+        return await self.say(user, text, channel=self.direct_channel(user))
+
+    async def say_as_other_bot(self, text, **where):
+        return await self.say(self.OTHER_BOT, text, **where)
+
+    async def open_post(self, user, title, text):
+        said = self.write(user, text, channel=self.FORUM)
+        said.thread = said.id
+        await self.new_thread(said.id, self.FORUM, title, user)
+        await self.deliver(said)
+        return said
+
+    async def edit(self, said, text):
+        said.text = text
+        await self.preview_link(said)
+
+    async def preview_link(self, said):
+        await self.emit("MESSAGE_UPDATE", self.as_message(said) | self._origin(said, said.author))
+
+    async def delete(self, said):
+        self.messages.pop(said.id, None)
+        await self.emit("MESSAGE_DELETE", {"id": said.id} | self._origin(said))
+
+    async def react(self, user, said, emoji, *, added=True):
+        (said.reactions.add if added else said.reactions.discard)((user, emoji))
+        event = {"user_id": user, "message_id": said.id, "emoji": {"id": None, "name": emoji}}
+        event |= {"type": 0, "burst": False} | self._origin(said, user if added else None)
+        await self.emit("MESSAGE_REACTION_ADD" if added else "MESSAGE_REACTION_REMOVE", event)
+
+    async def command(self, user, name, text="", *, channel=None):
+        option = {"ask": "question", "link": "code"}.get(name, "all")
+        options = [{"name": option, "value": option == "all" or text}] if text else []
+        data = {"id": "1", "type": 1, "name": name, "options": options}
+        await self._interact(2, data, user, channel or self.GENERAL)
+
+    async def press(self, user, said, label):
+        data = {"component_type": 2, "custom_id": said.buttons[label]}
+        await self._interact(3, data, user, said.thread or said.channel)
+
+    async def submit(self, user, text, *, reuse=False):
+        form, channel = self.forms.pop()
+        components = [
+            {"type": 18, "component": label["component"] | {"value": value}}
+            for label, value in zip(form["components"], (text, reuse), strict=True)
+        ]
+        data = {"custom_id": form["custom_id"], "components": components}
+        await self._interact(5, data, user, channel)
+
+    async def emit(self, kind, data):
+        if self._session:
+            self._events.append({"op": 0, "t": kind, "s": len(self._events) + 1, "d": data})
+        if self.socket is not None:
+            with suppress(ConnectionError):
+                await self.socket.send_json(self._events[-1])
+
+    async def flush(self):
+        """Returns once the bot has read everything: a heartbeat names the last event read."""
+        while self.heard < len(self._events):
+            if self.socket is not None:
+                await self.socket.send_json({"op": 1, "d": None})
+            await asyncio.sleep(0.005)
+
+    def _origin(self, said, user=None):
+        origin = {"channel_id": said.thread or said.channel}
+        if server := self.server_of(said.channel):
+            origin |= {"guild_id": server} | ({"member": self.member(user)} if user else {})
+        return origin
+
+    def _gateway_url(self):
+        return f"{self.url.replace('http', 'ws')}/gateway"
+
+    async def _interact(self, kind, data, user, channel):
+        token = f"token{self.next_id()}"
+        state = {"user": user, "channel": channel, "at": time.monotonic(), "acknowledged": False}
+        self.interactions[token] = state
+        event = {"id": self.next_id(), "application_id": self.APPLICATION, "type": kind}
+        event |= {"data": data, "token": token, "version": 1, "attachment_size_limit": 1}
+        if server := self.server_of(self._place(channel)[0]):
+            event |= {"guild_id": server, "member": self.member(user), "channel": {"id": channel}}
+        else:
+            event |= {"user": self.user(user), "channel": {"id": channel, "type": 1}}
+        await self.emit("INTERACTION_CREATE", event)
+
+    def _as_server(self, server):
+        roles = [
+            {"id": server, "name": "@everyone"},
+            {"id": self.STAFF, "name": "Support"},
+            {"id": self.BOT_ROLE, "name": "Footnote", "tags": {"bot_id": self.BOT}},
+        ]
+        return {
+            "id": server,
+            "name": "Larkspur",
+            "unavailable": False,
+            "member_count": 4,
+            "roles": roles,
+            "members": [self.member(self.BOT)],
+            "channels": [each for each in self.channels.values() if each["guild_id"] == server],
+            "threads": [
+                self.as_thread(thread)
+                for thread, details in self.threads.items()
+                if details["guild_id"] == server
+            ],
+        }
+
+    async def _identify(self, socket, details):
+        if details["intents"] & MESSAGE_CONTENT_INTENT and not self.has_intent:
+            await socket.close(code=4014)
+            return
+        self._session, self._events, self.heard, self.socket = self.next_id(), [], 0, socket
+        servers = (self.SERVER, self.OTHER_SERVER)
+        ready = {"user": self.user(self.BOT), "session_id": self._session}
+        ready |= {"guilds": [{"id": server, "unavailable": True} for server in servers]}
+        await self.emit("READY", ready | {"resume_gateway_url": self._gateway_url()})
+        for server in servers:
+            await self.emit("GUILD_CREATE", self._as_server(server))
+
+    async def _resume(self, socket, details):
+        if details["session_id"] != self._session:
+            await socket.send_json({"op": 9, "d": False})
+            return
+        sent = details["seq"]
+        while sent < len(self._events):
+            await socket.send_json(self._events[sent])
+            sent += 1
+        self.socket = socket
+        await self.emit("RESUMED", {})
+
+    async def _serve_gateway(self, request):
+        socket = await self.accept_socket(request)
+        try:
+            await socket.send_json({"op": 10, "d": {"heartbeat_interval": self.heartbeat_ms}})
+            async for frame in socket:
+                match json.loads(frame.data):
+                    case {"op": 1, "d": heard}:
+                        self.heartbeats, self.heard = self.heartbeats + 1, heard or 0
+                        await socket.send_json({"op": 11})
+                    case {"op": 2, "d": details}:
+                        await self._identify(socket, details)
+                    case {"op": 6, "d": details}:
+                        await self._resume(socket, details)
+        except ConnectionError:
+            pass
+        finally:
+            if self.socket is socket:
+                self.socket = None
+        return socket

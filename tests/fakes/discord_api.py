@@ -1,0 +1,311 @@
+"""The loopback Discord's REST API, with the limits and errors of the real one."""
+
+import json
+import re
+import time
+from datetime import UTC, datetime
+
+from aiohttp import web
+from discord.utils import time_snowflake
+
+from tests.fakes.platform import FakePlatform, Said
+
+TOKEN = "loopback.discord.token"
+MESSAGE_CONTENT_FLAG = 1 << 19
+NONCE_SECONDS = 120
+MESSAGE = "/channels/{channel}/messages/{message}"
+
+
+class DiscordError(Exception):
+    def __init__(self, status, code):
+        self.status, self.code = status, code
+
+
+def json_response(body, status=200, **headers):
+    # discord.py wants no charset in the content type.
+    headers["Content-Type"] = "application/json"
+    return web.Response(body=json.dumps(body).encode(), status=status, headers=headers)
+
+
+class DiscordApi(FakePlatform):
+    BOT, APPLICATION, SERVER = "900", "901", "500"
+
+    def __init__(self):
+        super().__init__()
+        self.channels = {}
+        self.threads = {}
+        self.roles_of = {}
+        self.locked = set()
+        self.forbidden = set()
+        self.closed_dms = set()
+        self.commands = []
+        self.interactions = {}
+        self.has_intent = True
+        self.nonces = {}
+        self._last_id = 0
+        for method, path, handler in [
+            ("GET", "/users/@me", self.me),
+            ("GET", "/oauth2/applications/@me", self.application),
+            ("PUT", "/applications/{application}/commands", self.put_commands),
+            ("POST", "/users/@me/channels", self.open_direct),
+            ("GET", "/guilds/{server}/members/{user}", self.get_member),
+            ("GET", "/channels/{channel}", self.get_channel),
+            ("POST", "/channels/{channel}/typing", self.typing),
+            ("GET", "/channels/{channel}/messages", self.history),
+            ("POST", "/channels/{channel}/messages", self.send),
+            ("GET", MESSAGE, self.get_message),
+            ("PATCH", MESSAGE, self.edit_message),
+            ("DELETE", MESSAGE, self.delete_message),
+            ("POST", MESSAGE + "/threads", self.start_thread),
+            ("PUT", MESSAGE + "/reactions/{emoji}/@me", self.add_reaction),
+            ("GET", MESSAGE + "/reactions/{emoji}", self.get_reactions),
+            ("POST", "/interactions/{id}/{token}/callback", self.acknowledge),
+            ("POST", "/webhooks/{application}/{token}", self.follow_up),
+        ]:
+            self.app.router.add_route(method, f"/api{path}", self._route(handler))
+
+    def next_id(self):
+        self._last_id = max(self._last_id + 1, time_snowflake(datetime.now(UTC)))
+        return str(self._last_id)
+
+    def direct_channel(self, user):
+        return f"7{user}"
+
+    def server_of(self, channel):
+        return self.channels[channel]["guild_id"] if channel in self.channels else None
+
+    def user(self, user):
+        name = self.names.get(user, f"user{user}")
+        is_bot = user in (self.BOT, self.OTHER_BOT)
+        return {"id": user, "username": name, "discriminator": "0", "avatar": None, "bot": is_bot}
+
+    def member(self, user):
+        return {"user": self.user(user), "roles": self.roles_of.get(user, []), "flags": 0}
+
+    def as_message(self, said):
+        emoji = {emoji for _, emoji in said.reactions}
+        message = {
+            "id": said.id,
+            "channel_id": said.thread or said.channel,
+            "type": 0,
+            "author": self.user(said.author),
+            "content": said.text,
+            "mentions": [self.user(user) for user in re.findall(r"<@(\d+)>", said.text)],
+            "mention_roles": re.findall(r"<@&(\d+)>", said.text),
+            "reactions": [
+                {
+                    "emoji": {"id": None, "name": each},
+                    "count": sum(other == each for _, other in said.reactions),
+                    "me": (self.BOT, each) in said.reactions,
+                }
+                for each in emoji
+            ],
+        }
+        if said.id in self.threads and not said.thread:
+            message["thread"] = self.as_thread(said.id)
+        return message | said.wire
+
+    def as_thread(self, thread):
+        latest = [said.id for said in self._in(thread)][-1:]
+        return self.threads[thread] | {"last_message_id": latest[0] if latest else thread}
+
+    async def new_thread(self, thread, parent, name, owner):
+        self.threads[thread] = {
+            "id": thread,
+            "guild_id": self.server_of(parent),
+            "parent_id": parent,
+            "owner_id": owner,
+            "name": name,
+            "type": 11,
+            "message_count": 0,
+            "member_count": 1,
+            "thread_metadata": {
+                "archived": False,
+                "auto_archive_duration": 1440,
+                "archive_timestamp": datetime.now(UTC).isoformat(),
+            },
+        }
+        await self.emit("THREAD_CREATE", self.threads[thread] | {"newly_created": True})
+
+    def _route(self, handler):
+        name = handler.__name__
+
+        async def serve(request):
+            self.calls[name] += 1
+            where = dict(request.match_info)
+            body = await request.json() if request.can_read_body else dict(request.query)
+            if "token" not in where and request.headers.get("Authorization") != f"Bot {TOKEN}":
+                return json_response({"code": 0, "message": "401: Unauthorized"}, 401)
+            wait = self.buckets.wait_for("global", 50, 1)
+            if name in ("send", "edit_message"):
+                wait = wait or self.buckets.wait_for((name, where["channel"]), 5, 5)
+            if wait or self.is_throttled(name):
+                self.rate_limited += 1
+                return json_response({"retry_after": wait or 0.05}, 429, Via="1.1 google")
+            try:
+                if name in self.unsupported:
+                    raise DiscordError(404, 0)
+                result = await handler(body, **where)
+            except DiscordError as error:
+                return json_response({"code": error.code, "message": "Refused"}, error.status)
+            await self.maybe_hang(name)
+            if result is None:
+                return web.Response(status=204)
+            # Without these the library makes one call at a time on each route.
+            budget = {"X-Ratelimit-Limit": "5", "X-Ratelimit-Remaining": "4"}
+            return json_response(result, **budget, **{"X-Ratelimit-Reset-After": "0.01"})
+
+        return serve
+
+    async def me(self, _):
+        return self.user(self.BOT)
+
+    async def application(self, _):
+        return {
+            "id": self.APPLICATION,
+            "name": "Footnote",
+            "description": "",
+            "icon": None,
+            "bot_public": False,
+            "bot_require_code_grant": False,
+            "owner": self.user("1"),
+            "verify_key": "",
+            "flags": MESSAGE_CONTENT_FLAG if self.has_intent else 0,
+        }
+
+    async def put_commands(self, body, application):
+        self.commands = body
+        return body
+
+    async def open_direct(self, body):
+        user = str(body["recipient_id"])
+        return {"id": self.direct_channel(user), "type": 1, "recipients": [self.user(user)]}
+
+    async def get_member(self, _, server, user):
+        return self.member(user)
+
+    async def get_channel(self, _, channel):
+        return self.channels[self._place(channel)[0]]
+
+    async def typing(self, _, channel):
+        self.working_in.append(channel)
+
+    async def history(self, query, channel):
+        self._place(channel)
+        after, before = int(query.get("after", 0)), int(query.get("before", 2**63))
+        found = sorted(self._in(channel), key=lambda said: int(said.id))
+        found = [said for said in found if after < int(said.id) < before]
+        limit = min(int(query["limit"]), 100)
+        found = found[:limit] if "after" in query else found[-limit:]
+        return [self.as_message(said) for said in reversed(found)]
+
+    async def send(self, body, channel):
+        parent, thread = self._place(channel)
+        if parent in self.forbidden:
+            raise DiscordError(403, 50013)
+        if thread in self.locked:
+            raise DiscordError(403, 160005)
+        if parent in map(self.direct_channel, self.closed_dms):
+            raise DiscordError(403, 50007)
+        if len(body["nonce"]) > 25:
+            raise DiscordError(400, 50035)
+        said, until = self.nonces.get(body["nonce"], (None, 0))
+        if not (body.get("enforce_nonce") and until > time.monotonic()):
+            said = self._post(body, parent, thread)
+            self.nonces[body["nonce"]] = said, time.monotonic() + NONCE_SECONDS
+            await self.deliver(said)
+        return self.as_message(said)
+
+    async def get_message(self, _, channel, message):
+        return self.as_message(self._find(channel, message))
+
+    async def edit_message(self, body, channel, message):
+        said = self._find(channel, message)
+        if said.author != self.BOT:
+            raise DiscordError(403, 50005)
+        self._show(said, body)
+        return self.as_message(said)
+
+    async def delete_message(self, _, channel, message):
+        del self.messages[self._find(channel, message).id]
+
+    async def start_thread(self, body, channel, message):
+        self._find(channel, message)
+        if channel in self.forbidden:
+            raise DiscordError(403, 50013)
+        if message in self.threads:
+            raise DiscordError(400, 160004)
+        if not 1 <= len(body["name"]) <= 100:
+            raise DiscordError(400, 50035)
+        await self.new_thread(message, channel, body["name"], self.BOT)
+        return self.threads[message]
+
+    async def add_reaction(self, _, channel, message, emoji):
+        if emoji.isascii():
+            raise DiscordError(400, 10014)
+        await self.react(self.BOT, self._find(channel, message), emoji)
+
+    async def get_reactions(self, _, channel, message, emoji):
+        reactions = self._find(channel, message).reactions
+        return [self.user(user) for user, each in sorted(reactions) if each == emoji]
+
+    async def acknowledge(self, body, id, token):  # noqa: A002
+        interaction = self.interactions[token]
+        if interaction["acknowledged"]:
+            raise DiscordError(400, 40060)
+        if time.monotonic() - interaction["at"] > 3:
+            raise DiscordError(404, 10062)
+        interaction["acknowledged"] = True
+        if body["type"] == 9:
+            self.forms.append((body["data"], interaction["channel"]))
+        return {"interaction": {"id": id, "type": 2}}
+
+    async def follow_up(self, body, application, token):
+        interaction = self.interactions.get(token)
+        if not (interaction and interaction["acknowledged"]):
+            raise DiscordError(404, 10015)
+        only_for = interaction["user"] if body.get("flags", 0) & 64 else None
+        return self.as_message(self._post(body, *self._place(interaction["channel"]), only_for))
+
+    def _place(self, channel):
+        if channel in self.threads:
+            return self.threads[channel]["parent_id"], channel
+        if channel not in self.channels and not channel.startswith("7"):
+            raise DiscordError(404, 10003)
+        return channel, ""
+
+    def _in(self, channel):
+        return [
+            said
+            for said in self.messages.values()
+            if (said.thread or said.channel) == channel and not said.only_for
+        ]
+
+    def _find(self, channel, message):
+        said = self.messages.get(message)
+        if said is None or (said.thread or said.channel) != channel or said.only_for:
+            raise DiscordError(404, 10008)
+        return said
+
+    def _post(self, body, channel, thread, only_for=None):
+        said = Said(self.next_id(), channel, thread, self.BOT, "", only_for=only_for)
+        self._show(said, body)
+        self.messages[said.id] = said
+        return said
+
+    def _show(self, said, body):
+        buttons = [button for row in body.get("components", []) for button in row["components"]]
+        if not 0 < len(body["content"]) <= 2000 or any(len(b["custom_id"]) > 100 for b in buttons):
+            raise DiscordError(400, 50035)
+        said.text = body["content"]
+        said.versions.append(said.text)
+        said.buttons = {button["label"]: button["custom_id"] for button in buttons}
+        allowed = body.get("allowed_mentions", {"parse": ["everyone", "users", "roles"]})
+        for kind, pattern in (
+            ("everyone", "@(everyone|here)"),
+            ("users", r"<@!?(\d+)>"),
+            ("roles", r"<@&(\d+)>"),
+        ):
+            listed = [str(each) for each in allowed.get(kind, [])]
+            found = re.findall(pattern, said.text)
+            self.pings += [each for each in found if kind in allowed["parse"] or each in listed]

@@ -1,0 +1,127 @@
+"""What the loopback Slack and Discord share: a record of what was said, and faults to inject."""
+
+import asyncio
+import random
+import time
+from collections import Counter, defaultdict
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+from aiohttp import web
+
+
+@dataclass
+class Said:
+    """A message as its readers would see it."""
+
+    id: str
+    channel: str
+    thread: str
+    author: str
+    text: str
+    buttons: dict = field(default_factory=dict)
+    only_for: str | None = None
+    reactions: set = field(default_factory=set)
+    versions: list = field(default_factory=list)
+    wire: dict = field(default_factory=dict)
+
+
+class Buckets:
+    """Rate limits: so many calls in so many seconds. `speed` shortens the seconds."""
+
+    def __init__(self):
+        self.speed = 1
+        self._calls = defaultdict(list)
+
+    def wait_for(self, name, calls, seconds):
+        """0 if the call may go ahead, which counts it."""
+        now, window = time.monotonic(), seconds / self.speed
+        recent = self._calls[name] = [at for at in self._calls[name] if at > now - window]
+        if len(recent) >= calls:
+            return recent[0] + window - now
+        recent.append(now)
+        return 0
+
+
+class FakePlatform:
+    def __init__(self):
+        self.app = web.Application()
+        self.url = ""
+        self.messages = {}
+        self.pings = []
+        self.working_in = []
+        self.forms = []
+        self.calls = Counter()
+        self.rate_limited = 0
+        self.buckets = Buckets()
+        self.random = random.Random(0)
+        # Faults, by the name of a call.
+        self.unsupported = set()
+        self.throttle = Counter()
+        self.throttle_chance = 0
+        self.hang_after = set()
+        self.hung = 0
+        self.accepts_sockets = True
+        self.socket = None
+
+    @asynccontextmanager
+    async def running(self):
+        runner = web.AppRunner(
+            self.app, shutdown_timeout=0.01, access_log=None, handler_cancellation=True
+        )
+        await runner.setup()
+        await web.TCPSite(runner, "127.0.0.1", 0).start()
+        self.url = f"http://127.0.0.1:{runner.addresses[0][1]}"
+        try:
+            yield self
+        finally:
+            await runner.cleanup()
+
+    def from_bot(self, under=None):
+        """The bot's messages that anybody there can read, optionally only those under a message."""
+        return [
+            said
+            for said in self.messages.values()
+            if said.author == self.BOT
+            and said.only_for is None
+            and (under is None or self.is_under(said, under))
+        ]
+
+    def is_under(self, said, other):
+        return said.channel == other.channel and said.thread == (other.thread or other.id)
+
+    def private_to(self, user):
+        """Ephemeral and direct messages."""
+        direct = self.direct_channel(user)
+        return [
+            said
+            for said in self.messages.values()
+            if said.author == self.BOT and (said.only_for == user or said.channel == direct)
+        ]
+
+    def drop_socket(self):
+        """As a network does it: with no closing frame."""
+        if self.socket is not None:
+            self._transport.abort()
+            self.socket = None
+
+    async def accept_socket(self, request):
+        if not self.accepts_sockets:
+            raise web.HTTPServiceUnavailable
+        socket = web.WebSocketResponse()
+        await socket.prepare(request)
+        self._transport = request.transport
+        return socket
+
+    def is_throttled(self, call):
+        if self.throttle[call] > 0:
+            self.throttle[call] -= 1
+            return True
+        return self.random.random() < self.throttle_chance
+
+    async def maybe_hang(self, call):
+        """The call took effect, and its caller never hears of it."""
+        if call in self.hang_after:
+            self.hang_after.remove(call)
+            self.hung += 1
+            await asyncio.Event().wait()

@@ -1,0 +1,198 @@
+"""A loopback Slack: Socket Mode with retries, and the people of one workspace."""
+
+import asyncio
+import itertools
+import json
+import time
+from contextlib import suppress
+
+from tests.fakes.platform import Said
+from tests.fakes.slack_api import APP_TOKEN, BOT_TOKEN, SlackApi
+
+
+class FakeSlack(SlackApi):
+    name = "slack"
+    GENERAL, SUPPORT, STAFF_ROOM = "CGENERAL", "CSUPPORT", "CSTAFF"
+    ANN, BOB, SAM, GUEST = "UANN", "UBOB", "USAM", "UGUEST"
+    STAFF, STAFF_GROUP = "USAM", "SSUPPORT"
+    UP, DOWN, DARK_UP, TICKET, RETRACT = "+1", "-1", "+1::skin-tone-5", "ticket", "no_entry_sign"
+    PARTY = "tada"
+    SEND, EDIT, HISTORY = "chat.postMessage", "chat.update", "conversations.replies"
+
+    def __init__(self):
+        super().__init__()
+        for user in (self.ANN, self.BOB, self.SAM):
+            self.add_user(user)
+        self.add_user(self.GUEST, is_restricted=True)
+        for channel in (self.GENERAL, self.SUPPORT, self.STAFF_ROOM):
+            self.members[channel] = [self.BOT, self.ANN, self.BOB, self.SAM]
+        self.unacknowledged = {}
+        self.acknowledgements = []
+        self._numbers = itertools.count(1)
+        self.app.router.add_get("/socket", self._serve_socket)
+
+    def environment(self):
+        return {
+            "SLACK_BOT_TOKEN": BOT_TOKEN,
+            "SLACK_APP_TOKEN": APP_TOKEN,
+            "FOOTNOTE_SLACK__API_URL": f"{self.url}/api",
+        }
+
+    def add_user(self, user, **flags):
+        name = user[1:].title()
+        profile = {"display_name": name, "email": f"{name.lower()}@example.com"}
+        self.users[user] = {"id": user, "team_id": self.TEAM, "profile": profile, **flags}
+
+    def mention(self, user):
+        return f"<@{user}>"
+
+    def write(self, user, text, *, channel=None, under=None, attachment=None, **extra):
+        """Puts a message in the history, and returns it with its event, still undelivered."""
+        channel = under.channel if under else channel or self.GENERAL
+        thread = (under.thread or under.id) if under else ""
+        event = {"type": "message", "channel": channel, "user": user, "text": text, **extra}
+        event["ts"] = self.next_ts()
+        if thread:
+            event["thread_ts"] = thread
+        if attachment:
+            event |= {"subtype": "file_share", "files": [{"permalink": attachment}]}
+        said = self.messages[event["ts"]] = Said(
+            event["ts"], channel, thread, user, text, wire=event
+        )
+        return said
+
+    async def deliver(self, said, retry=0):
+        await self.emit(said.wire, retry)
+        if self.mention(self.BOT) in said.text and not said.channel.startswith("D"):
+            await self.emit(said.wire | {"type": "app_mention"}, retry)
+
+    async def say(self, user, text, **where):
+        said = self.write(user, text, **where)
+        await self.deliver(said)
+        return said
+
+    async def ask(self, user, text, **where):
+        return await self.say(user, f"{self.mention(self.BOT)} {text}", **where)
+
+    async def direct(self, user, text):
+        return await self.say(user, text, channel=self.direct_channel(user))
+
+    async def say_as_other_bot(self, text, **where):
+        return await self.say("UOTHERBOT", text, bot_id="BOTHER", **where)
+
+    async def edit(self, said, text):
+        edited = said.wire | {"text": text, "edited": {"user": said.author, "ts": self.next_ts()}}
+        await self._changed(said, edited)
+        await self.emit(edited | {"type": "app_mention"})
+
+    async def preview_link(self, said):
+        await self._changed(said, said.wire | {"attachments": [{"title": "A page"}]})
+
+    async def delete(self, said):
+        del self.messages[said.id]
+        event = {"type": "message", "subtype": "message_deleted", "deleted_ts": said.id}
+        await self.emit(event | {"channel": said.channel, "ts": self.next_ts()})
+
+    async def react(self, user, said, emoji, *, added=True):
+        (said.reactions.add if added else said.reactions.discard)((user, emoji))
+        event = self.reaction_event(user, said, emoji, added)
+        await self.emit(event)
+
+    def reaction_event(self, user, said, emoji, added):
+        return {
+            "type": "reaction_added" if added else "reaction_removed",
+            "user": user,
+            "reaction": emoji,
+            "item": {"type": "message", "channel": said.channel, "ts": said.id},
+            "event_ts": self.next_ts(),
+        }
+
+    async def join(self, user, channel):
+        self.members[channel].append(user)
+        await self.emit({"type": "member_joined_channel", "user": user, "channel": channel})
+
+    async def command(self, user, name, text="", *, channel=None):
+        channel = channel or self.GENERAL
+        payload = {
+            "command": "/footnote",
+            "text": text if name == "ask" else f"{name} {text}",
+            "user_id": user,
+            "channel_id": channel,
+            "team_id": self.TEAM,
+        }
+        await self._send("slash_commands", payload | self._handles(user, channel))
+
+    async def press(self, user, said, label):
+        action_id, value = said.buttons[label]
+        payload = {
+            "type": "block_actions",
+            "user": {"id": user},
+            "team": {"id": self.TEAM},
+            "channel": {"id": said.channel},
+            "container": {"message_ts": said.id}
+            | ({"thread_ts": said.thread} if said.thread else {}),
+            "actions": [
+                {"type": "button", "action_id": action_id, "block_id": "b", "value": value}
+            ],
+        }
+        await self._send("interactive", payload | self._handles(user, said.channel))
+
+    async def submit(self, user, text, *, reuse=False):
+        values = {
+            "text": {"text": {"value": text}},
+            "reuse": {"reuse": {"selected_options": [{"value": "yes"}] if reuse else []}},
+        }
+        view = self.forms.pop() | {"id": f"V{next(self._numbers)}", "state": {"values": values}}
+        payload = {"type": "view_submission", "user": {"id": user}, "team": {"id": self.TEAM}}
+        await self._send("interactive", payload | {"view": view})
+
+    def callback(self, event):
+        shared = event.get("channel") in self.shared
+        payload = {"type": "event_callback", "team_id": self.TEAM, "event": event}
+        return payload | {"is_ext_shared_channel": shared}
+
+    async def emit(self, event, retry=0):
+        await self._send("events_api", self.callback(event), retry)
+
+    async def flush(self):
+        """Returns once the bot has acknowledged everything."""
+        while self.unacknowledged:  # noqa: ASYNC110
+            await asyncio.sleep(0.005)
+
+    async def _changed(self, said, message):
+        event = {"type": "message", "subtype": "message_changed", "channel": said.channel}
+        await self.emit(event | {"message": message, "ts": self.next_ts()})
+
+    def _handles(self, user, channel):
+        number = str(next(self._numbers))
+        self.response_urls[number] = [user, channel, 5]
+        self.triggers[number] = time.monotonic()
+        return {"trigger_id": number, "response_url": f"{self.url}/respond/{number}"}
+
+    async def _send(self, kind, payload, retry=0):
+        number = str(next(self._numbers))
+        envelope = {"type": kind, "envelope_id": number, "payload": payload, "retry_attempt": retry}
+        self.unacknowledged[number] = envelope
+        if self.socket is not None:
+            with suppress(ConnectionError):
+                await self.socket.send_json(envelope)
+
+    async def _serve_socket(self, request):
+        socket = await self.accept_socket(request)
+        await socket.send_json({"type": "hello"})
+        self.socket = socket
+        try:
+            # Slack retries over several minutes. Here the retry meets the next connection.
+            for envelope in list(self.unacknowledged.values()):
+                envelope["retry_attempt"] += 1
+                await socket.send_json(envelope)
+            async for frame in socket:
+                acknowledgement = json.loads(frame.data)
+                self.acknowledgements.append(acknowledgement)
+                self.unacknowledged.pop(acknowledgement["envelope_id"], None)
+        except ConnectionError:
+            pass
+        finally:
+            if self.socket is socket:
+                self.socket = None
+        return socket

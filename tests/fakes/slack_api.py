@@ -1,0 +1,217 @@
+"""The loopback Slack's Web API, with the limits and errors of the real one."""
+
+import math
+import re
+import time
+from collections import defaultdict
+
+from aiohttp import web
+
+from tests.fakes.platform import FakePlatform, Said
+
+BOT_TOKEN, APP_TOKEN = "xoxb-loopback", "xapp-loopback"
+# Calls a minute. chat.postMessage is one a second in each channel, with short bursts.
+TIERS = {"chat.update": 50, "reactions.add": 50, "conversations.replies": 50, "users.list": 20}
+PAGE = 100
+
+
+class SlackError(Exception):
+    pass
+
+
+class SlackApi(FakePlatform):
+    BOT, TEAM = "UBOT", "T1"
+
+    def __init__(self):
+        super().__init__()
+        self.users = {}
+        self.members = {}
+        self.shared = set()
+        self.locked = set()
+        self.forbidden = set()
+        self.response_urls = {}
+        self.triggers = {}
+        self._last_ts = 0
+        self.app.router.add_route("*", "/api/{method}", self._call)
+        self.app.router.add_post("/respond/{number}", self._respond)
+
+    def next_ts(self):
+        self._last_ts = max(self._last_ts + 1, time.time_ns() // 1000)
+        return f"{self._last_ts // 10**6}.{self._last_ts % 10**6:06}"
+
+    def direct_channel(self, user):
+        return f"D{user}"
+
+    async def _call(self, request):
+        method = request.match_info["method"]
+        is_json = request.content_type == "application/json"
+        arguments = {**request.query, **(await request.json() if is_json else await request.post())}
+        self.calls[method] += 1
+        if method == "chat.postMessage":
+            wait = self.buckets.wait_for((method, arguments["channel"]), 10, 10)
+        else:
+            wait = self.buckets.wait_for(method, TIERS.get(method, 100), 60)
+        if wait or self.is_throttled(method):
+            self.rate_limited += 1
+            headers = {"Retry-After": str(math.ceil(wait))}
+            return web.json_response(
+                {"ok": False, "error": "ratelimited"}, status=429, headers=headers
+            )
+        token = APP_TOKEN if method == "apps.connections.open" else BOT_TOKEN
+        handler = getattr(self, method.replace(".", "_").lower(), None)
+        try:
+            if request.headers.get("Authorization") != f"Bearer {token}":
+                raise SlackError("invalid_auth")
+            if handler is None or method in self.unsupported:
+                raise SlackError("unknown_method")
+            result = handler(defaultdict(str, arguments)) or {}
+        except SlackError as error:
+            return web.json_response({"ok": False, "error": str(error)})
+        await self.maybe_hang(method)
+        return web.json_response({"ok": True, **result})
+
+    async def _respond(self, request):
+        handle = self.response_urls[request.match_info["number"]]
+        handle[2] -= 1
+        if handle[2] < 0:
+            return web.Response(status=404, text="used_url")
+        body = await request.json()
+        only_for = handle[0] if body.get("response_type") != "in_channel" else None
+        self._post(defaultdict(str, body, channel=handle[1]), only_for)
+        return web.Response(text="ok")
+
+    def auth_test(self, _):
+        home = "https://larkspur.slack.example/"
+        return {"user_id": self.BOT, "bot_id": "BBOT", "team_id": self.TEAM, "url": home}
+
+    def apps_connections_open(self, _):
+        return {"url": f"{self.url.replace('http', 'ws')}/socket"}
+
+    def users_info(self, call):
+        if call["user"] not in self.users:
+            raise SlackError("user_not_found")
+        return {"user": self.users[call["user"]]}
+
+    def users_list(self, call):
+        return _page("members", list(self.users.values()), call)
+
+    def conversations_info(self, call):
+        channel = self._channel(call["channel"])
+        return {"channel": {"id": channel, "is_ext_shared": channel in self.shared}}
+
+    def conversations_members(self, call):
+        return _page("members", self.members[self._channel(call["channel"])], call)
+
+    def conversations_open(self, call):
+        return {"channel": {"id": self.direct_channel(call["users"])}}
+
+    def conversations_history(self, call):
+        return _page("messages", self._history(call, lambda said: not said.thread)[::-1], call)
+
+    def conversations_replies(self, call):
+        return _page(
+            "messages", self._history(call, lambda s: call["ts"] in (s.id, s.thread)), call
+        )
+
+    def assistant_threads_setstatus(self, call):
+        self.working_in.append(call["thread_ts"])
+
+    def views_open(self, call):
+        if time.monotonic() - self.triggers.pop(call["trigger_id"], 0) > 3:
+            raise SlackError("expired_trigger_id")
+        if len(call["view"]["title"]["text"]) > 24:
+            raise SlackError("invalid_arguments")
+        self.forms.append(call["view"])
+
+    def chat_postmessage(self, call):
+        self._channel(call["channel"])
+        if call["channel"] in self.forbidden:
+            raise SlackError("not_in_channel")
+        if call["thread_ts"] in self.locked:
+            raise SlackError("restricted_action_thread_locked")
+        return {"ts": self._post(call).id, "channel": call["channel"]}
+
+    def chat_postephemeral(self, call):
+        return {"message_ts": self._post(call, only_for=call["user"]).id}
+
+    def chat_update(self, call):
+        if len(call["text"]) > 4000:
+            raise SlackError("msg_too_long")
+        self._show(self._own(call["channel"], call["ts"]), call)
+
+    def chat_delete(self, call):
+        del self.messages[self._own(call["channel"], call["ts"]).id]
+
+    def reactions_add(self, call):
+        said = self._find(call["channel"], call["timestamp"])
+        if not re.fullmatch(r"[a-z0-9_+-]+", call["name"]):
+            raise SlackError("invalid_name")
+        if (self.BOT, call["name"]) in said.reactions:
+            raise SlackError("already_reacted")
+        said.reactions.add((self.BOT, call["name"]))
+
+    def reactions_remove(self, call):
+        self._find(call["channel"], call["timestamp"]).reactions.discard((self.BOT, call["name"]))
+
+    def _channel(self, channel):
+        if channel not in self.members and not channel.startswith("D"):
+            raise SlackError("channel_not_found")
+        return channel
+
+    def _find(self, channel, ts):
+        said = self.messages.get(ts)
+        if said is None or said.channel != channel or said.only_for:
+            raise SlackError("message_not_found")
+        return said
+
+    def _own(self, channel, ts):
+        said = self._find(channel, ts)
+        if said.author != self.BOT:
+            raise SlackError("cant_update_message")
+        return said
+
+    def _history(self, call, belongs):
+        oldest, latest = float(call["oldest"] or 0), float(call["latest"] or "inf")
+        return [
+            {"type": "message", "ts": said.id, "user": said.author, "text": said.text}
+            for said in self.messages.values()
+            if said.channel == call["channel"] and not said.only_for and belongs(said)
+            if oldest < float(said.id) < latest
+        ]
+
+    def _post(self, call, only_for=None):
+        said = Said(
+            self.next_ts(), call["channel"], call["thread_ts"], self.BOT, "", only_for=only_for
+        )
+        self._show(said, call)
+        self.messages[said.id] = said
+        return said
+
+    def _show(self, said, call):
+        blocks = call["blocks"] or []
+        parts = [part for block in blocks for part in block.get("elements") or [block["text"]]]
+        texts = [part for part in parts if part["type"] == "mrkdwn"]
+        if len(blocks) > 50 or not all(0 < len(part["text"]) <= 3000 for part in texts):
+            raise SlackError("invalid_blocks")
+        if not (blocks or call["text"]):
+            raise SlackError("no_text")
+        said.text = "\n".join(part["text"] for part in texts) if blocks else call["text"]
+        said.buttons = {
+            part["text"]["text"]: (part["action_id"], part["value"])
+            for part in parts
+            if part["type"] == "button"
+        }
+        said.versions.append(said.text)
+        said.wire = dict(call)
+        self.pings += sorted(
+            set(re.findall(r"<(?:@|!subteam\^|!)(\w+)", f"{said.text} {call['text']}"))
+        )
+        for part in texts:
+            if not part.get("verbatim"):
+                self.pings += re.findall(r"@(\w+)", part["text"])
+
+
+def _page(field, items, call):
+    start = int(call["cursor"] or 0)
+    following = str(start + PAGE) if items[start + PAGE :] else ""
+    return {field: items[start : start + PAGE], "response_metadata": {"next_cursor": following}}
