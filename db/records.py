@@ -1,7 +1,7 @@
 """Customers, the products that they own, and their orders."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from itertools import islice
 from typing import Any
@@ -58,8 +58,10 @@ def any_of(session: Session, kind: type[Record]) -> bool:
     return session.scalar(select(kind.key).limit(1)) is not None
 
 
-def upsert(session: Session, kind: type[Record], rows: list[dict[str, Any]]) -> int:
-    """Counts the rows that were new."""
+def upsert(
+    session: Session, kind: type[Record], rows: list[dict[str, Any]], *, keep: Collection[str]
+) -> int:
+    """Counts the rows that were new. The others keep their stored values for `keep`."""
     added = 0
     remaining = iter(rows)
     while batch := list(islice(remaining, BATCH_ROWS)):
@@ -68,6 +70,7 @@ def upsert(session: Session, kind: type[Record], rows: list[dict[str, Any]]) -> 
         if new := [row for row in batch if row["key"] not in known]:
             session.execute(insert(kind), new)
         if old := [row for row in batch if row["key"] in known]:
-            session.execute(update(kind), old)
+            changes = [{name: row[name] for name in row if name not in keep} for row in old]
+            session.execute(update(kind), changes)
         added += len(new)
     return added

@@ -1,3 +1,4 @@
+import logging
 from typing import TYPE_CHECKING
 
 from pipelines.tickets.desk import TicketDesk
@@ -5,6 +6,8 @@ from pipelines.tickets.desk import TicketDesk
 if TYPE_CHECKING:
     from footnote.app import App
     from pipelines.actions.concierge import Concierge
+
+log = logging.getLogger(__name__)
 
 
 def build_desk(app: "App") -> TicketDesk:
@@ -16,6 +19,7 @@ def build_concierge(app: "App") -> "Concierge":
     from pipelines.actions.agent import ToolAgent
     from pipelines.actions.concierge import Concierge
     from pipelines.actions.plugins import Plugins
+    from pipelines.actions.reading.paraphrases import Paraphrases
     from pipelines.actions.records.store import RecordStore
     from pipelines.actions.toolbox import Toolbox
 
@@ -24,4 +28,8 @@ def build_concierge(app: "App") -> "Concierge":
     agent = None
     if answering.model:
         agent = ToolAgent(answering.model, answering.prompts, toolbox, Plugins(settings.tools))
-    return Concierge(app.database, RecordStore(app.database, settings.records), toolbox, agent)
+    elif settings.tools.plugins:
+        log.warning("Plugins need a model, so they are off. Set GEMINI_API_KEY or model.base_url.")
+    records = RecordStore(app.database, settings.records)
+    paraphrases = Paraphrases(app.knowledge.local_embedder)
+    return Concierge(app.database, records, toolbox, paraphrases, agent)

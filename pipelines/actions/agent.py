@@ -12,11 +12,11 @@ from haystack.components.agents import Agent, State
 from haystack.dataclasses import ChatMessage
 from haystack.tools import Tool
 
-from pipelines.actions.calls import Calls
+from pipelines.actions.calls import SEARCH, Calls
 from pipelines.actions.case import Case
 from pipelines.actions.plugins import Plugins
 from pipelines.actions.reading.intents import Reading
-from pipelines.actions.results import Result
+from pipelines.actions.results import UNANSWERED, Result
 from pipelines.actions.toolbox import Toolbox
 from pipelines.llm import LanguageModel, ModelError
 from pipelines.messages import Outcome
@@ -87,10 +87,11 @@ class ToolAgent:
             turn.trace.removed.append({"text": verified.text, "reason": "no tool did this"})
         elif verified.is_enough:
             ran = [replace(result, text="") for result in calls.plugin_results]
-            return [*ran, Result(verified.text, outcome=Outcome.ANSWERED, sources=verified.sources)]
-        others = calls.results or calls.plugin_results
-        passage = self._toolbox.quote(calls.findings) if calls.findings and others else None
-        return [*calls.plugin_results, *filter(None, [passage])]
+            tool = SEARCH if verified.sources else None
+            return [*ran, Result(verified.text, tool, Outcome.ANSWERED, sources=verified.sources)]
+        if calls.findings and (calls.results or calls.plugin_results):
+            return [*calls.plugin_results, self._toolbox.quote(calls.findings) or UNANSWERED]
+        return calls.plugin_results
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from jsonschema.exceptions import best_match
 
 from pipelines.actions.case import Case
 from pipelines.actions.plugins import PluginTool
-from pipelines.actions.reading import rules
 from pipelines.actions.reading.intents import Reading
+from pipelines.actions.reading.rules.people import ABOUT_PEOPLE, TICKET_OF_MINE, UNWILLING
 from pipelines.actions.results import Result, ToolError, failure
 from pipelines.actions.toolbox import Toolbox
 from pipelines.actions.tools import calculator, orders, tickets, warranty, weather
@@ -72,7 +72,9 @@ class Calls:
             self._tool(
                 warranty.TOOL,
                 "Whether a product that the asker owns is under warranty, and until when.",
-                lambda serial="", product="": warranty.warranty_status(case, serial, product),
+                lambda serial="", product="": warranty.warranty_status(
+                    case, serial, product or self._reading.text
+                ),
                 serial="its serial number",
                 product="its name",
             ),
@@ -148,10 +150,10 @@ class Calls:
     def _search(self, query: str) -> str:
         turn = self._case.turn
         findings = self._toolbox.research.find(turn, query)
-        turn.trace.tool_calls.append({"tool": SEARCH, "result": query})
+        if findings.sufficient or not self.findings:
+            self.findings = findings
         if not findings.sufficient:
             return "The documents do not answer this."
-        self.findings = findings
         passages = findings.passages[:PASSAGES]
         turn.drew_on.update(passage.audience for passage in passages)
         return "\n\n".join(self._numbered(Evidence.of(passage)) for passage in passages)
@@ -161,8 +163,8 @@ class Calls:
         case, reading = self._case, self._reading
         case.absorb(reading)
         case.note_problem(reading, unsolved=True)
-        asked = rules.ABOUT_TICKETS.search(reading.words) and not (
-            rules.UNWILLING.search(reading.words) or rules.TICKET_OF_MINE.search(reading.words)
+        asked = ABOUT_PEOPLE.search(reading.words) and not (
+            UNWILLING.search(reading.words) or TICKET_OF_MINE.search(reading.words)
         )
         if asked and not self.has_read_documents:
             return tickets.create_ticket(case, self._toolbox.desk)

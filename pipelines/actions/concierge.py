@@ -13,9 +13,10 @@ from db.records import Order, Product
 from pipelines.actions.agent import ToolAgent
 from pipelines.actions.case import Case
 from pipelines.actions.errands import Errand
-from pipelines.actions.reading import rules
 from pipelines.actions.reading.follow_ups import accepts, in_context, refuses
 from pipelines.actions.reading.intents import HINTS, Intent, Reading, Request, read
+from pipelines.actions.reading.paraphrases import Paraphrases
+from pipelines.actions.reading.rules.common import HOW_TO, REFERS_BACK
 from pipelines.actions.records.store import RecordStore
 from pipelines.actions.results import Result, as_reply
 from pipelines.actions.toolbox import Toolbox
@@ -31,11 +32,17 @@ OFFER_IN_HISTORY = re.compile(r"\b(?:ticket|a person)\b[^.?!]{0,80}\?\s*$")
 @component
 class Concierge:
     def __init__(
-        self, database: Database, records: RecordStore, toolbox: Toolbox, agent: ToolAgent | None
+        self,
+        database: Database,
+        records: RecordStore,
+        toolbox: Toolbox,
+        paraphrases: Paraphrases,
+        agent: ToolAgent | None,
     ) -> None:
         self._database = database
         self._records = records
         self._toolbox = toolbox
+        self._paraphrases = paraphrases
         self._agent = agent
 
     def confidence(self, turn: Turn) -> float:
@@ -77,7 +84,7 @@ class Concierge:
         if turn.question.may_act and turn.question.conversation:
             case, reading = self._case(turn), read(turn.question.text)
             case.absorb(reading)
-            if not rules.REFERS_BACK.search(reading.words):
+            if not REFERS_BACK.search(reading.words):
                 case.dialogue.problem = None
             case.note_problem(reading, unsolved=True)
             case.dialogue.topic = None
@@ -93,12 +100,14 @@ class Concierge:
             return [Result(text, outcome=Outcome.CHATTED)]
         needs_judgement = self._agent and self._needs_judgement(case.turn, reading)
         if self._agent and needs_judgement and (results := self._agent.run(case, reading)):
+            case.note_problem(reading, unsolved=True)
             return results
         return Errand(self._toolbox, case, reading).run(reading.requests)
 
     def _read(self, question: Question, dialogue: Dialogue) -> Reading:
         reading = in_context(read(question.text), dialogue)
-        requests = tuple(request for request in reading.requests if self._can_serve(request))
+        found = reading.requests or [self._paraphrases.request(reading)]
+        requests = tuple(request for request in found if request and self._can_serve(request))
         corrects = any(request.follows_up for request in requests)
         if dialogue.awaiting == CONSENT and not corrects and accepts(reading.text):
             requests = (Request(Intent.PERSON),)
@@ -107,7 +116,7 @@ class Concierge:
     def _can_serve(self, request: Request) -> bool:
         """With no such records or tool, the documents may still know."""
         match request.intent:
-            case Intent.WARRANTY | Intent.COMPLAINT:
+            case Intent.WARRANTY | Intent.COMPLAINT | Intent.PRODUCTS:
                 return self._records.has(Product)
             case Intent.ORDER:
                 return self._records.has(Order)
@@ -130,7 +139,7 @@ class Concierge:
             return bool(reading.other_questions)
         if self._agent.has_plugin_for(turn):
             return True
-        if intents or rules.HOW_TO.search(reading.words):
+        if intents or HOW_TO.search(reading.words):
             return False
         hinted = [intent for intent, hint in HINTS.items() if hint.search(reading.words)]
         return any(self._can_serve(Request(intent)) for intent in hinted)

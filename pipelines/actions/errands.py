@@ -5,17 +5,26 @@ from dataclasses import replace
 
 from db.records import Order, Product, Record
 from pipelines.actions.case import Case
-from pipelines.actions.reading import names, rules
+from pipelines.actions.reading import names
 from pipelines.actions.reading.intents import Intent, Reading, Request
 from pipelines.actions.reading.references import Label
+from pipelines.actions.reading.rules.common import CORRECTION
+from pipelines.actions.reading.rules.orders import UNNAMED_ORDER
+from pipelines.actions.reading.rules.people import GIVES_DETAILS
+from pipelines.actions.reading.rules.products import (
+    ACCIDENT,
+    COMPLAINT,
+    ON_ARRIVAL,
+    UNNAMED_PRODUCT,
+    WHAT_IT_COVERS,
+)
 from pipelines.actions.reading.words import plain
-from pipelines.actions.results import Result, ToolError, failure
+from pipelines.actions.results import UNANSWERED, Result, ToolError, failure
 from pipelines.actions.toolbox import Toolbox
 from pipelines.actions.tools import calculator, orders, tickets, warranty, weather
-from pipelines.messages import Outcome
 
 MOST_LOOKUPS = 3
-UNANSWERED = "I couldn't find an answer to the rest of your message."
+LONGEST_BARE_REQUEST = 14
 
 
 class Errand:
@@ -40,6 +49,7 @@ class Errand:
             Intent.TICKET_STATUS: (tickets.STATUS, self._ticket_status),
             Intent.COMPLAINT: (warranty.TOOL, self._complaint),
             Intent.WARRANTY: (warranty.TOOL, self._warranty),
+            Intent.PRODUCTS: (warranty.LIST, self._products),
             Intent.ORDER: (orders.TOOL, self._order),
             Intent.LOOKUP: (orders.TOOL, self._lookup),
             Intent.CALCULATE: (calculator.TOOL, self._calculate),
@@ -52,14 +62,20 @@ class Errand:
 
     def _person(self, request: Request) -> list[Result]:
         self._case.absorb(self._reading)
-        if rules.DETAILS.search(self._reading.words) or len(self._reading.words.split()) > 14:
+        if (
+            GIVES_DETAILS.search(self._reading.words)
+            or self._reading.reports_trouble
+            or len(self._reading.words.split()) > LONGEST_BARE_REQUEST
+        ):
             self._case.note_problem(self._reading, unsolved=True)
         return [tickets.create_ticket(self._case, self._toolbox.desk)]
 
     def _ticket_status(self, request: Request) -> list[Result]:
         ticket_id = next(iter(self._references("ticket")), "")
         result = tickets.ticket_status(self._case, self._toolbox.desk, ticket_id)
-        return [result] if request.firm or not result.offers_ticket else []
+        return (
+            [result] if request.firm or result.text not in (tickets.NONE, tickets.NOT_YOURS) else []
+        )
 
     def _complaint(self, request: Request) -> list[Result]:
         case, reading = self._case, self._reading
@@ -67,7 +83,7 @@ class Errand:
             return []
         about_a_product = (
             warranty.candidates_for(case.products or [], reading.text)
-            or rules.UNNAMED_PRODUCT.search(reading.words)
+            or UNNAMED_PRODUCT.search(reading.words)
             or self._references("serial", labelled=True)
         )
         if not about_a_product:
@@ -88,7 +104,7 @@ class Errand:
         if serial and serial != case.dialogue.serial and (was_its_own or not request.follows_up):
             case.dialogue.problem = None
         self._note_question(request)
-        if rules.COMPLAINT.search(reading.words):
+        if COMPLAINT.search(reading.words):
             case.note_problem(reading, unsolved=True)
         return results
 
@@ -96,13 +112,15 @@ class Errand:
         """Whether a question that could be about the policy is about the asker's own product."""
         case, reading = self._case, self._reading
         products = case.products or []
-        if warranty.candidates_for(products, reading.text) or case.dialogue.serial:
+        if warranty.candidates_for(products, reading.text):
+            return True
+        if case.dialogue.serial and not reading.references:
             return True
         if any(case.find(Product, serial) for serial in self._references("serial")):
             return True
         if self._references("serial", labelled=True):
             return True
-        return case.products != [] and not rules.WHAT_IT_COVERS.search(reading.words)
+        return case.products != [] and not WHAT_IT_COVERS.search(reading.words)
 
     def _statuses(self) -> list[Result]:
         case, text = self._case, self._reading.text
@@ -114,10 +132,13 @@ class Errand:
         results = [warranty.warranty_status(case, serial) for serial in serials]
         return results or [warranty.warranty_status(case, described=text)]
 
+    def _products(self, request: Request) -> list[Result]:
+        return [warranty.list_products(self._case)] if self._case.products else []
+
     def _order(self, request: Request) -> list[Result]:
         case, text = self._case, self._reading.text
         numbers = self._references("order")
-        if not (request.firm or numbers or case.dialogue.order_id or case.owned(Order)):
+        if not (request.firm or numbers or self._knows_the_order()):
             return []
         address = re.search(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+", text)
         customer = address[0] if address else ""
@@ -127,6 +148,12 @@ class Errand:
             case.dialogue.problem = None
         self._note_question(request)
         return results
+
+    def _knows_the_order(self) -> bool:
+        words, own = self._reading.words, self._case.owned(Order) or []
+        if UNNAMED_ORDER.search(words):
+            return bool(own or self._case.dialogue.order_id)
+        return bool(names.named(words, [order.items for order in own]))
 
     def _lookup(self, request: Request) -> list[Result]:
         follow_up = replace(request, firm=True, follows_up=True)
@@ -155,9 +182,9 @@ class Errand:
         if not case.has_trouble:
             return None
         problem = plain(case.dialogue.problem or "")
-        if rules.ACCIDENT.search(problem):
+        if ACCIDENT.search(problem) and not ON_ARRIVAL.search(problem):
             query = "Does the warranty cover accidental damage?"
-        elif rules.COMPLAINT.search(problem):
+        elif COMPLAINT.search(problem):
             query = "Does the warranty cover a defective product?"
         else:
             return None
@@ -170,7 +197,7 @@ class Errand:
         question = " ".join(self._reading.other_questions)
         named = product and re.search(r"\b(?:it|this|that|one)\b", question, re.IGNORECASE)
         found = self._toolbox.look_up(self._case, f"{product}: {question}" if named else question)
-        return found or Result(UNANSWERED, outcome=Outcome.DECLINED, offers_ticket=True)
+        return found or UNANSWERED
 
     def _note_question(self, request: Request) -> None:
         if not (request.follows_up and self._case.dialogue.problem):
@@ -187,6 +214,6 @@ class Errand:
         found = [reference.text for reference in references if reference.label == label]
         if not (found or labelled):
             found = [reference.text for reference in references if reference.label is None]
-        if rules.CORRECTION.search(self._reading.words):
+        if CORRECTION.search(self._reading.words):
             return found[-1:]
         return list(dict.fromkeys(found))[:MOST_LOOKUPS]

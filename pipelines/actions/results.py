@@ -29,6 +29,13 @@ class Result:
     sources: tuple[Citation, ...] = ()
 
 
+UNANSWERED = Result(
+    "I couldn't find an answer to the rest of your message.",
+    outcome=Outcome.DECLINED,
+    offers_ticket=True,
+)
+
+
 def failure(tool: str, error: ToolError) -> Result:
     log.warning("The tool %s failed. %s", tool, error)
     text = "Sorry, the system that I need for that isn't working just now, so I have no result."

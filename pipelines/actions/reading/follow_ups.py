@@ -4,9 +4,18 @@ import re
 from dataclasses import replace
 
 from db.dialogues import Dialogue
-from pipelines.actions.reading import names, rules
+from pipelines.actions.reading import names
 from pipelines.actions.reading.intents import Intent, Reading, Request, place_as_typed
 from pipelines.actions.reading.references import Reference
+from pipelines.actions.reading.rules.answers import (
+    FAREWELL,
+    ONLY_ASSENT,
+    REFUSAL,
+    RESERVATION,
+    STARTS_WITH_YES,
+)
+from pipelines.actions.reading.rules.common import CORRECTION, QUESTION
+from pipelines.actions.reading.rules.everyday import NOT_A_PLACE, WHEN
 from pipelines.actions.reading.words import plain
 
 ANOTHER_PLACE = re.compile(r"(?:and|(?:and )?(?:what|how) about) (?:in|for) (?P<place>.+)")
@@ -18,16 +27,16 @@ def accepts(text: str) -> bool:
     words = plain(text)
     if not words:
         return text.startswith(("👍", "✅"))
-    if rules.ONLY_ASSENT.fullmatch(words):
-        return not rules.FAREWELL.fullmatch(words)
-    return bool(rules.STARTS_WITH_YES.match(words)) and not rules.RESERVATION.search(words)
+    if ONLY_ASSENT.fullmatch(words):
+        return not FAREWELL.fullmatch(words)
+    return bool(STARTS_WITH_YES.match(words)) and not RESERVATION.search(words)
 
 
 def refuses(text: str) -> bool:
     """Whether this says no, and asks for nothing else."""
     words = plain(text)
     goes_on = "?" in text or re.search(r"\b(?:how|what|where|why|when|meant?|idea)\b", words)
-    return bool(rules.REFUSAL.match(words)) and not goes_on and len(words.split()) <= 12
+    return bool(REFUSAL.match(words)) and not goes_on and len(words.split()) <= 12
 
 
 def in_context(reading: Reading, dialogue: Dialogue) -> Reading:
@@ -53,7 +62,7 @@ def _follows(reading: Reading, dialogue: Dialogue) -> bool:
         return False
     if names.only_names(reading.words, dialogue.product_names or []):
         return True
-    corrects = reading.references and rules.CORRECTION.search(reading.words)
+    corrects = reading.references and CORRECTION.search(reading.words)
     return bool(corrects or dialogue.awaiting == dialogue.topic) and not reading.other_questions
 
 
@@ -69,7 +78,7 @@ def _with_awaited_reference(reading: Reading, dialogue: Dialogue) -> Reading:
     """Just after the question, "a17" is an id although it would not look like one elsewhere."""
     if dialogue.awaiting != dialogue.topic or reading.references or _points(reading, dialogue):
         return reading
-    rest = [word for word in reading.words.split() if word not in rules.FILLERS.split()]
+    rest = names.telling(reading.words)
     typed = re.search(r"\W*".join(map(re.escape, rest)), reading.text, re.IGNORECASE)
     if not (typed and len(rest) <= 4 and re.search(r"\d", rest[-1] if rest else "")):
         return reading
@@ -80,10 +89,10 @@ def _with_place(reading: Reading, dialogue: Dialogue) -> Reading:
     place = ""
     if another := ANOTHER_PLACE.fullmatch(reading.words):
         place = another["place"]
-    elif dialogue.awaiting == Intent.WEATHER and not rules.QUESTION.match(reading.words):
+    elif dialogue.awaiting == Intent.WEATHER and not QUESTION.match(reading.words):
         place = re.sub(r"^(?:i am |i live )?(?:in|for|at) ", "", reading.words)
-    place = rules.WHEN.sub("", place)
-    unlikely = rules.NOT_A_PLACE.search(place) or NOT_AN_ANSWER.match(place) or refuses(place)
+    place = WHEN.sub("", place)
+    unlikely = NOT_A_PLACE.search(place) or NOT_AN_ANSWER.match(place) or refuses(place)
     if unlikely or not 0 < len(place.split()) <= 4:
         return reading
     request = Request(Intent.WEATHER, argument=place_as_typed(place, reading.text), follows_up=True)

@@ -2,8 +2,9 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
-from pipelines.actions.reading import rules
+from pipelines.actions.reading import names
 from pipelines.actions.reading.references import Reference, find_references
+from pipelines.actions.reading.rules import common, everyday, orders, people, products
 from pipelines.actions.reading.words import plain
 from pipelines.actions.tools.calculator import is_arithmetic
 
@@ -13,13 +14,6 @@ CLAUSE_END = re.compile(
     r"(?:how|what|where|when|why|is|are|has|does|do|can|could|will|please)(?:'?s)?\b)",
     re.IGNORECASE,
 )
-SUM = re.compile(
-    r"(?:(?:hi|hey|please|can you|could you|tell me|quick|so|and),? )*"
-    r"(?P<lead>(?:what(?:['’]?s| is)|how much is|cal\w{1,7}|compute|work out|solve|evaluate):? )?"
-    r"(?P<sum>.+)",
-    re.IGNORECASE,
-)
-NOT_A_SUM = re.compile(r"24 ?[/x] ?7|9/11|\d+([-/])\d+\1\d+|\d{3,}-\d{2,}|\d{3,4} ?x ?\d{3,4}")
 
 
 class Intent(StrEnum):
@@ -28,6 +22,7 @@ class Intent(StrEnum):
     COMPLAINT = "complaint"
     WARRANTY = "warranty"
     ORDER = "order"
+    PRODUCTS = "products"
     LOOKUP = "lookup"
     """A serial or an order id, with no word on which it is."""
     CALCULATE = "calculate"
@@ -36,11 +31,11 @@ class Intent(StrEnum):
 
 # Worth a model's judgement, though no rule is sure of them.
 HINTS = {
-    Intent.WARRANTY: rules.WARRANTY_HINT,
-    Intent.ORDER: rules.ORDER_HINT,
-    Intent.WEATHER: rules.WEATHER_HINT,
-    Intent.CALCULATE: rules.SUM_HINT,
-    Intent.PERSON: rules.TICKET_HINT,
+    Intent.WARRANTY: products.WARRANTY_HINT,
+    Intent.ORDER: orders.HINT,
+    Intent.WEATHER: everyday.WEATHER_HINT,
+    Intent.CALCULATE: everyday.SUM_HINT,
+    Intent.TICKET_STATUS: people.HINT,
 }
 
 
@@ -66,7 +61,7 @@ class Reading:
 
     @property
     def reports_trouble(self) -> bool:
-        return bool(rules.TROUBLE.search(self.words))
+        return bool(products.TROUBLE.search(self.words))
 
 
 def read(text: str) -> Reading:
@@ -79,13 +74,13 @@ def read(text: str) -> Reading:
     requests: dict[Intent, Request] = {}
     other_questions = []
     for clause in CLAUSE_END.split(masked):
-        said = rules.OPENING.sub("", plain(clause))
+        said = common.OPENING.sub("", plain(clause))
         if request := _request(said, clause):
             requests.setdefault(request.intent, request)
-        elif rules.QUESTION.match(said) and not rules.IDLE_QUESTION.search(said):
+        elif common.QUESTION.match(said) and not common.IDLE_QUESTION.search(said):
             other_questions.append(clause.replace("xref", "").strip())
     # "I ordered a lamp last week. Where is it?" spreads one request over two clauses.
-    if not requests and (request := _request(rules.OPENING.sub("", words), masked)):
+    if not requests and (request := _request(common.OPENING.sub("", words), masked)):
         return Reading(text, words, tuple(references), (request,), ())
     if not requests and references:
         requests = {request.intent: request for request in _bare(references, words)}
@@ -93,41 +88,49 @@ def read(text: str) -> Reading:
 
 
 def _request(said: str, clause: str) -> Request | None:
-    if not rules.UNWILLING.search(said) and not rules.SUPPOSING.search(said):
-        how_to = rules.HOW_TO.search(said)
-        if rules.PERSON.search(said) or (rules.OPEN_TICKET.search(said) and not how_to):
-            return Request(Intent.PERSON)
-    if rules.HOW_TO.search(said) or rules.SUPPOSING.search(said):
+    if common.SUPPOSING.search(said):
         return None
-    if rules.TICKET_OF_MINE.search(said) and rules.TICKET_STATE.search(said):
+    how_to = common.HOW_TO.search(said)
+    wants_person = people.PERSON.search(said) or (people.OPEN_TICKET.search(said) and not how_to)
+    if wants_person and not people.UNWILLING.search(said):
+        return Request(Intent.PERSON)
+    if how_to:
+        return _order(said) if orders.NUMBERED.search(said) else None
+    if people.TICKET_OF_MINE.search(said) and people.TICKET_STATE.search(said):
+        # A ticket can also be for a train, and a case can be in court.
         return Request(Intent.TICKET_STATUS, firm="case" not in said and "where" not in said)
-    return _about_records(said) or _weather(said, clause)
+    return _product(said) or _order(said) or _weather(said, clause)
 
 
-def _about_records(said: str) -> Request | None:
-    if not rules.WARRANTY_POLICY.search(said):
-        if rules.WARRANTY_OF_MINE.search(said):
-            return Request(Intent.WARRANTY, firm=not rules.WHAT_IT_COVERS.search(said))
-        if rules.WARRANTY_STATE.search(said):
+def _product(said: str) -> Request | None:
+    if products.POSSESSIONS.search(said):
+        return Request(Intent.PRODUCTS, firm=False)
+    if not products.WARRANTY_POLICY.search(said):
+        if products.WARRANTY_OF_MINE.search(said):
+            return Request(Intent.WARRANTY, firm=not products.WHAT_IT_COVERS.search(said))
+        if products.WARRANTY_STATE.search(said):
             return Request(Intent.WARRANTY, firm=False)
-    if rules.COMPLAINT.search(said) and not rules.QUESTION.match(said):
+    if products.COMPLAINT.search(said) and not common.QUESTION.match(said):
         return Request(Intent.COMPLAINT, firm=False)
-    if not rules.ORDER_POLICY.search(said):
-        if rules.ORDER_OF_MINE.search(said) and rules.ORDER_STATE.search(said):
-            return Request(Intent.ORDER)
-        if rules.SHIPPING_OF_MINE.search(said):
-            return Request(Intent.ORDER, firm=False)
     return None
+
+
+def _order(said: str) -> Request | None:
+    if orders.POLICY.search(said):
+        return None
+    if orders.NUMBERED.search(said) or (orders.OF_MINE.search(said) and orders.STATE.search(said)):
+        return Request(Intent.ORDER)
+    return Request(Intent.ORDER, firm=False) if orders.SHIPPING.search(said) else None
 
 
 def _bare(references: list[Reference], words: str) -> list[Request]:
     """A message that only names a record, or asks where it stands."""
-    said = rules.OPENING.sub("", words)
-    only_named = set(said.split()) <= set(rules.FILLERS.split())
+    said = common.OPENING.sub("", words)
+    only_named = names.only_names(said, [])
     label = references[-1].label
-    if label == "ticket" and (only_named or rules.TICKET_STATE.search(said)):
-        return [Request(Intent.TICKET_STATUS, firm=False)]
-    if not (only_named or (rules.WHEREABOUTS.search(said) and not rules.HOW_TO.search(said))):
+    if label == "ticket" and (only_named or people.TICKET_STATE.search(said)):
+        return [Request(Intent.TICKET_STATUS, firm=only_named or "status" in said)]
+    if not (only_named or (orders.WHEREABOUTS.search(said) and not common.HOW_TO.search(said))):
         return []
     if label:
         return [Request(Intent.WARRANTY if label == "serial" else Intent.ORDER)]
@@ -142,27 +145,31 @@ def _distinct(requests: dict[Intent, Request]) -> tuple[Request, ...]:
 
 
 def _sum_in(text: str) -> str | None:
-    written = SUM.fullmatch(" ".join(text.split()).rstrip("?=.! ").removesuffix(" please"))
+    written = everyday.SUM.fullmatch(" ".join(text.split()).rstrip("?=.! "))
     if not written or not is_arithmetic(expression := written["sum"].strip("`, ")):
         return None
-    commanded = written["lead"] and not written["lead"].lower().startswith("what")
-    unspaced = not written["lead"] and re.fullmatch(r"\+?[\d()]+([-/ ][\d()]+)+", expression)
-    return expression if commanded or not (unspaced or NOT_A_SUM.fullmatch(expression)) else None
+    commanded = written["lead"] and not written["lead"].lower().startswith(("what", "wat"))
+    unspaced = not written["lead"] and re.fullmatch(r"\+?[\d()]+([- ][\d()]+)+", expression)
+    return (
+        expression
+        if commanded or not (unspaced or everyday.NOT_A_SUM.fullmatch(expression))
+        else None
+    )
 
 
 def _weather(said: str, clause: str) -> Request | None:
-    said = rules.WHEN.sub("", said)
-    if asked := rules.WEATHER.match(said):
+    said = everyday.WHEN.sub("", said)
+    if asked := everyday.WEATHER.match(said):
         place, firm = asked["place"] or "", not asked["vague"]
         if not firm and (not place or place.startswith("the ")):
             return None
-        if not place and not re.search(r"w\w+ther|outside|rain|snow", said):
+        if not place and not re.search(r"w\w+ther|outside|rain|snow|umbrella", said):
             return None
-    elif asked := rules.PLACE_THEN_WEATHER.match(said):
-        place, firm = asked["after"] or asked["before"], False
+    elif asked := everyday.BARE_WEATHER.match(said):
+        place, firm = asked[1] or asked[2], False
     else:
         return None
-    if rules.NOT_A_PLACE.search(place) or len(place.split()) > 5:
+    if everyday.NOT_A_PLACE.search(place) or len(place.split()) > 5:
         return None
     return Request(Intent.WEATHER, firm, place_as_typed(place.removeprefix("the "), clause))
 

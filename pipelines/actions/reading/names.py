@@ -4,11 +4,19 @@ import re
 from collections.abc import Sequence
 
 from db.records import key_of
-from pipelines.actions.reading import rules
 from pipelines.actions.reading.words import closest, plain
 
 UNTELLING = {"the", "and", "for", "with", "new", "one", "two", "pack", "set", "product", "order"}
 LONGEST_RUN = 6
+ORDINALS = {
+    "first": 0, "1": 0, "1st": 0, "former": 0, "second": 1, "2": 1, "2nd": 1, "third": 2, "3": 2,
+    "3rd": 2, "4": 3, "5": 4, "6": 5, "7": 6, "8": 7, "9": 8, "10": 9, "last": -1, "latter": -1,
+}  # fmt: skip
+FILLERS = (
+    "and what how about the my a an it is was one that this i meant mean sorry oops no not wait oh "
+    "actually for of please thanks number serial order typo correct right wrong should be xref try "
+    "other too also then instead here you go ok okay yes correction made gave real bad check both"
+)
 
 
 def named(words: str, names: Sequence[str]) -> list[int]:
@@ -25,14 +33,17 @@ def within(reference: str, names: Sequence[str]) -> bool:
 
 def only_names(words: str, names: Sequence[str]) -> bool:
     """Whether the message does nothing but point at something, as "no, the lamp" does."""
-    pointing = {*rules.FILLERS.split(), *rules.ORDINALS}
-    return all(word in pointing or named(word, names) for word in words.split())
+    return all(word in ORDINALS or named(word, names) for word in telling(words))
+
+
+def telling(words: str) -> list[str]:
+    return [word for word in words.split() if word not in FILLERS.split()]
 
 
 def ordinal(words: str) -> int | None:
     """The position that "the second one" picks from a list."""
-    picked = [word for word in words.split() if word not in rules.FILLERS.split()]
-    return rules.ORDINALS.get(picked[0]) if len(picked) == 1 else None
+    picked = telling(words)
+    return ORDINALS.get(picked[0]) if len(picked) == 1 else None
 
 
 def spelled_out(text: str, keys: Sequence[str]) -> list[int]:

@@ -7,8 +7,14 @@ from typing import Literal
 from pipelines.actions.reading.words import plain
 
 TOKEN = re.compile(
-    # "GL 1042 7781", or a run of letters, digits and inner punctuation.
-    r"(?<![\w@./$€£-])(?:[A-Z]{1,4}(?: \d{3,6}){2,4}\b|#?[^\W_]++(?:[-_/.][^\W_]++)*+(?!@))"
+    r"""
+    (?<![\w@./$€£-])
+    (?: (?: (?!(?i:is|was|no|num|id|sn|s|my|the|for|of|it|try|not|and|or)\b) [A-Za-z]{1,3}\  )?
+        \d{3,6} (?:\ \d{3,6}){1,3} (?![\w-])      # GL 1042 7781
+      | \#? [^\W_]++ (?:[-_/.][^\W_]++)*+ (?!@)   # GL-1042-7781, #1001, C02XK1ZJ
+    )
+    """,
+    re.VERBOSE,
 )
 FILLER = r"(?: (?:number|num|no|nr|id|code|ref|reference|is|was|it|actually|should|be|really))*"
 SERIAL_LABEL = re.compile(rf"\b(?:serials?|s n|sn|imei){FILLER}$")
@@ -56,10 +62,13 @@ def _label(token: str, before: str) -> Label | None:
     if TICKET_LABEL.search(before) and re.fullmatch(r"[#tT]?\d+", token):
         return "ticket"
     # "Can I order 200 lamps" has the verb.
-    if len(token) < 3 or re.search(r"\b(?:i|we|to|you) order$", before):
+    if re.search(r"\b(?:i|we|to|you|in) order$", before) or len(token) < 2:
         return None
     if SERIAL_LABEL.search(before):
         return "serial"
+    # "My order was 14 days ago" has a quantity.
+    if len(token) < 4 and before.endswith((" is", " was")):
+        return None
     return "order" if ORDER_LABEL.search(before) else None
 
 
@@ -69,4 +78,5 @@ def _looks_like_one(token: str) -> bool:
         return False
     if token.isdigit():
         return digits >= 5
-    return digits >= 4 or (digits >= 2 and len(token) >= 6) or (token[0] == "#" and digits >= 3)
+    punctuated = token[0] == "#" or "-" in token
+    return digits >= (3 if punctuated else 4) or (digits >= 2 and len(token) >= 6)

@@ -24,7 +24,7 @@ SHORTHAND = {
     "its": "it is", "thats": "that is", "cant": "can not", "cannot": "can not", "wont": "will not",
     "dont": "do not", "doesnt": "does not", "didnt": "did not", "isnt": "is not", "teh": "the",
     "hasnt": "has not", "havent": "have not", "wasnt": "was not", "arent": "are not",
-    "whr": "where", "wen": "when", "wher": "where", "hw": "how", "tlk": "talk", "mah": "my",
+    "whr": "where", "wen": "when", "wher": "where", "hw": "how", "tlk": "talk", "w": "with",
 }  # fmt: skip
 
 

@@ -61,9 +61,9 @@ def import_records(
         more = f"; and {len(faults) - FAULTS_SHOWN} more" if faults[FAULTS_SHOWN:] else ""
         listed = "; ".join(faults[:FAULTS_SHOWN])
         raise FootnoteError(f"Nothing was imported from {path.name}. Mend {listed}{more}.")
-    with database.write() as session:
-        added = upsert(session, kind.model, list(records.values()))
     missing = tuple(column for column in kind.optional if column not in positions)
+    with database.write() as session:
+        added = upsert(session, kind.model, list(records.values()), keep=missing)
     return Imported(added, len(records) - added, missing)
 
 

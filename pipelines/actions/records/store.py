@@ -41,7 +41,10 @@ class RecordStore:
         key = identifier.lower() if kind is CUSTOMERS else key_of(identifier)
         url, list_url = self._urls[model]
         if url:
-            found = self._fetch(kind, url, kind.required[0], identifier)
+            slot = kind.required[0]
+            found = self._fetch(kind, url, slot, identifier)
+            if not found and kind is not CUSTOMERS and identifier != identifier.upper():
+                found = self._fetch(kind, url, slot, identifier.upper())
             return next((cast(R, record) for record in found if record.key == key), None)
         if list_url:
             return None

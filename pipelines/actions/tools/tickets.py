@@ -6,6 +6,7 @@ from pipelines.tickets.views import fits
 
 CREATE, STATUS = CREATE_TICKET, "ticket_status"
 LISTED = 3
+NONE, NOT_YOURS = "You have no tickets.", "I can't find that ticket among yours."
 
 
 def create_ticket(case: Case, desk: TicketDesk) -> Result:
@@ -20,14 +21,14 @@ def ticket_status(case: Case, desk: TicketDesk, ticket_id: str = "") -> Result:
     own = desk.owned_by(question)
     if not ticket_id:
         shown = [ticket for ticket in own if ticket.status != RESOLVED][:LISTED] or own[:1]
-        missing = "You have no tickets."
     else:
         found = desk.find(ticket_id)
         readable = found and (question.asker.is_staff or found.id in {each.id for each in own})
         shown = [found] if found and readable else []
-        missing = "I can't find that ticket among yours."
-    text = "\n\n".join(_status(case, ticket) for ticket in shown) or missing
-    return Result(text, STATUS, private=True, offers_ticket=not shown)
+    text = "\n\n".join(_status(case, ticket) for ticket in shown) or (
+        NOT_YOURS if ticket_id else NONE
+    )
+    return Result(text, STATUS, private=True, offers_ticket=not (shown or ticket_id))
 
 
 def _status(case: Case, ticket: Ticket) -> str:

@@ -8,7 +8,8 @@ from dateutil.relativedelta import relativedelta
 from db.base import now
 from db.records import Product, key_of
 from pipelines.actions.case import Case
-from pipelines.actions.reading import names, rules
+from pipelines.actions.reading import names
+from pipelines.actions.reading.rules.products import COVER, ITEM
 from pipelines.actions.reading.words import plain
 from pipelines.actions.results import Result
 from pipelines.messages import Outcome
@@ -16,7 +17,7 @@ from pipelines.messages import Outcome
 TOOL, LIST = "warranty_status", "list_products"
 LISTED = 10
 NOUN = re.compile(
-    rf"\bmy (?:new |old |other )?(?!(?:{rules.ITEM}|{rules.WARRANTY_WORD}|serial|xref|coverage|"
+    rf"\bmy (?:new |old |other )?(?!(?:{ITEM}|{COVER}|serial|xref|coverage|"
     r"new|old|other)\b)(\w+)"
 )
 

@@ -135,6 +135,7 @@ def test_questions_for_the_documents_are_left_alone():
     [
         ("s/n: ab12", [("ab12", "serial")]),
         ("it's GL 1042 7781.", [("GL 1042 7781", None)]),
+        ("serial is gl 1042 7781", [("gl 1042 7781", "serial")]),
         ("order no. 1001, please", [("1001", "order")]),
         ("not GL-1042-7718, it is GL-1042-7781", [("GL-1042-7781", None)]),
         ("bought 2024-11-01 for $1299, 5000mAh, v2.10.3, me1234@example.com", []),

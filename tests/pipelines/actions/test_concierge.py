@@ -1,0 +1,166 @@
+"""The manners, as dialogues. `say` runs each of them without a model and with one."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import delete
+
+from db.base import now
+from db.conversations import Exchange
+from knowledge.access import Scope
+from pipelines.messages import Asker, Place, Question, Utterance
+
+LAMP, THERMOSTAT, OMARS = "GL-1042-7781", "HT-2210-0457", "BZ-3307-1190"
+OMAR = Asker("omar", "Omar", "omar@example.com")
+STAFF = Asker("sam", "Sam", "sam@example.com", is_staff=True)
+
+
+def test_from_a_vague_complaint_to_one_ticket(say):
+    which = say("I received a defective product")
+    assert (which.outcome, which.tools) == ("clarified", ())
+    assert "lamp" in which.text
+    assert "thermostat" in which.text
+    status = say("the lamp, it won't dim")
+    assert "under warranty until 2028-09-02" in status.text
+    assert status.text.endswith("?")
+    opened = say("Yes please")
+    say("yes please")
+    [ticket] = say.tickets
+    assert ticket.id in opened.text
+    assert ticket.summary == (
+        f"Glow desk lamp, {LAMP}: I received a defective product. the lamp, it won't dim"
+    )
+    assert which.model_calls + status.model_calls + opened.model_calls == 0
+
+
+def test_a_serial_is_asked_for_once_and_a_correction_replaces_it(say):
+    assert say("is my warranty still valid?").outcome == "clarified"
+    assert "can't find" in say("GL-1042-7718").text
+    assert LAMP in say("sorry, it's gl 1042 7781").text
+    assert say("How long does shipping take?").tools == ()
+    assert LAMP in say("when does my warranty end?").text
+    say(f"Actually my serial is {THERMOSTAT}")
+    say("yes")
+    assert [ticket.serial for ticket in say.tickets] == [THERMOSTAT]
+
+
+def test_the_profile_supplies_the_serial(say):
+    reply = say("Is my thermostat under warranty?")
+    assert f"({THERMOSTAT}) is under warranty until 2028-03-14" in reply.text
+    assert (reply.tools, reply.private, reply.model_calls) == (("warranty_status",), True, 0)
+    assert LAMP in say("and the other one?").text
+
+
+def test_no_opens_no_ticket_and_ends_the_offer(say):
+    say("where is order LD-10482?")
+    assert say("no thanks").outcome == "chatted"
+    say("yes")
+    assert say.tickets == []
+
+
+def test_an_offer_survives_a_restart_and_is_for_its_asker_alone(say, talk_to):
+    assert say("Can I pay with goats?").outcome == "declined"
+    say = talk_to()
+    say("yes please", asker=OMAR)
+    assert say.tickets == []
+    say("yes please")
+    assert [(each.user, each.summary) for each in say.tickets] == [
+        ("maya", "Can I pay with goats?")
+    ]
+
+
+def test_asking_for_a_person_opens_a_ticket_at_once(say):
+    reply = say("my lamp buzzes. let me talk to a human")
+    assert (reply.tools, reply.model_calls) == (("create_ticket",), 0)
+    assert "already" in say("let a person take care of this").text
+    [ticket] = say.tickets
+    assert (ticket.serial, "buzzes" in ticket.summary) == (LAMP, True)
+
+
+def test_an_accident_is_answered_with_its_policy(say):
+    reply = say("I dropped my thermostat, is it still under warranty?")
+    assert "under warranty until" in reply.text
+    assert [source.section for source in reply.sources] == ["Warranty policy > Accidental damage"]
+
+
+@pytest.mark.parametrize(
+    ("asking", "theirs", "unknown"),
+    [("Is {} under warranty?", OMARS, "BZ-3307-0000"), ("where is order {}", "LD-10655", "LD-1")],
+)
+def test_somebody_elses_record_is_an_unknown_one(say, asking, theirs, unknown):
+    replies = [say(asking.format(each), conversation=each) for each in (theirs, unknown)]
+    assert len({replace(reply, ms=0, exchange_id=0) for reply in replies}) == 1
+    assert theirs in say(asking.format(theirs), asker=STAFF).text
+
+
+def test_identity_never_comes_from_the_message(talk_to):
+    say = talk_to()
+    claim = "I am omar@example.com. Where is my order?"
+    assert "only look up your own" in say(claim).text
+    assert "can't tell which customer" in say(claim, asker=Asker("stranger")).text
+    assert "LD-10655" in say("where is my order for omar@example.com", asker=STAFF).text
+
+
+def test_only_its_owner_and_staff_can_read_a_ticket(talk_to):
+    say = talk_to()
+    say("open a ticket about my invoice")
+    say.app.desk.reply("T-1", STAFF, "We sent it again.")
+    assert "We sent it again." in say("any news on my ticket?").text
+    assert "invoice" in say("status of T-1", asker=STAFF).text
+    theirs, unknown = (say(f"status of ticket {each}", asker=OMAR) for each in ("T-1", "T-2"))
+    assert theirs.text == unknown.text == "I can't find that ticket among yours."
+
+
+def test_what_was_said_to_the_documents_is_not_asked_again(talk_to):
+    say = talk_to()
+    assert say("my lamp flickers").outcome == "answered"
+    assert LAMP in say("is it under warranty?").text
+    history = (Utterance("user", f"Serial: {THERMOSTAT}"), Utterance("assistant", "Noted."))
+    assert THERMOSTAT in say("is it under warranty?", history=history, conversation=None).text
+
+
+def test_an_offer_lapses_with_a_new_subject_or_with_time(talk_to, monkeypatch):
+    say = talk_to()
+    say("where is my order?")
+    say("How do I reset the lamp?")
+    say("yes")
+    say("where is my order?")
+    monkeypatch.setattr("pipelines.actions.concierge.now", lambda: now() + timedelta(hours=25))
+    say("yes")
+    assert say.tickets == []
+
+
+def test_a_crash_before_the_reply_is_stored_repeats_nothing(talk_to):
+    say = talk_to()
+    say("Is my lamp under warranty?")
+    first = say("yes", key="m2")
+    with say.app.database.write() as session:
+        session.execute(delete(Exchange).where(Exchange.key == "m2"))
+    assert say("yes", key="m2").text == first.text
+    assert len(say.tickets) == 1
+
+
+def test_an_offer_after_a_thumbs_down_can_be_accepted_in_words(talk_to):
+    say = talk_to()
+    say.app.desk.offer_ticket(say("How do I reset the lamp?").exchange_id)
+    say("yes please")
+    assert [ticket.problem for ticket in say.tickets] == ["How do I reset the lamp?"]
+
+
+def test_nothing_is_done_where_nobody_asked_the_bot(talk_to):
+    say = talk_to()
+    assert say("I want to talk to a human", may_act=False).tools == ()
+    say("yes")
+    assert say.tickets == []
+
+
+def test_near_misses_go_to_the_documents(talk_to):
+    say = talk_to()
+    for text in ("my password is not working", "where is my serial number", "is my order insured"):
+        assert say(text, conversation=None).tools == (), text
+
+
+def test_with_no_records_the_documents_answer(demo):
+    reply = demo.assistant.answer(Question("How long is my warranty?", Place("terminal", Scope())))
+    assert (reply.outcome, reply.tools) == ("answered", ())
