@@ -1,6 +1,6 @@
 """The way of a message, as one Haystack pipeline. Exactly one branch ends in a reply."""
 
-from haystack import Pipeline, component
+from haystack import Pipeline
 from haystack.components.joiners import BranchJoiner
 
 from pipelines.actions.concierge import Concierge
@@ -9,8 +9,8 @@ from pipelines.messages import Reply
 from pipelines.quoting.quoter import Quoter
 from pipelines.retrieval.correction import Corrector
 from pipelines.retrieval.findings import Search
+from pipelines.retrieval.first_search import FirstSearch
 from pipelines.retrieval.research import Research
-from pipelines.routing.insults import without_abuse
 from pipelines.routing.moderator import Moderator
 from pipelines.routing.router import Router
 from pipelines.routing.small_talk import SmallTalk
@@ -40,14 +40,6 @@ _CONNECTIONS = (
 )
 
 
-@component
-class FirstSearch:
-    @component.output_types(search=Search)
-    def run(self, turn: Turn) -> dict[str, Search]:
-        text = turn.question.text
-        return {"search": Search(turn, without_abuse(text) or text)}
-
-
 class Graph:
     def __init__(
         self,
@@ -56,6 +48,7 @@ class Graph:
         router: Router,
         small_talk: SmallTalk,
         concierge: Concierge,
+        first_search: FirstSearch,
         research: Research,
         corrector: Corrector,
         writer: Writer,
@@ -69,7 +62,7 @@ class Graph:
             "small_talk": small_talk,
             "concierge": concierge,
             "questions": BranchJoiner(Turn),
-            "first_search": FirstSearch(),
+            "first_search": first_search,
             "searches": BranchJoiner(Search),
             **vars(research),
             "corrector": corrector,

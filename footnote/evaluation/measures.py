@@ -35,7 +35,7 @@ def measures(results: Sequence[Result]) -> dict[str, float]:
 
 
 def calibrated_threshold(results: Sequence[Result]) -> float:
-    """The grade that best parts answerable from unanswerable questions, each kind weighing alike."""
+    """The grade that best parts answerable questions from the rest, both kinds weighing alike."""
     graded = [(each.case.should_answer, each.grade) for each in results if each.grade is not None]
     yes = np.array([grade for answerable, grade in graded if answerable])
     no = np.array([grade for answerable, grade in graded if answerable is False])

@@ -3,6 +3,7 @@ from functools import cached_property
 from db.database import Database
 from footnote.settings import Settings
 from footnote.wiring.knowledge import Knowledge
+from knowledge.corpus import Corpus
 from pipelines.actions.concierge import Concierge
 from pipelines.assistant import Assistant
 from pipelines.declining import Decliner
@@ -13,6 +14,7 @@ from pipelines.privacy import Privacy, Redactor
 from pipelines.prompts import Prompts
 from pipelines.quoting.quoter import Quoter
 from pipelines.retrieval.correction import Corrector
+from pipelines.retrieval.first_search import FirstSearch
 from pipelines.retrieval.grader import Grader
 from pipelines.retrieval.reranker import Reranker
 from pipelines.retrieval.research import Research
@@ -61,7 +63,7 @@ class Answering:
         return Research(
             Retriever(self._knowledge.searcher, self._settings.search),
             Reranker(self.scorer, self._settings.search),
-            Grader(self._settings.answers),
+            Grader(Corpus(self._database, self._knowledge.local_embedder), self._settings.answers),
             Redactor(self.privacy),
         )
 
@@ -74,6 +76,7 @@ class Answering:
             router=Router(self.classifier, concierge.confidence, privacy, answers, voice),
             small_talk=SmallTalk(speaker, self.memory),
             concierge=concierge,
+            first_search=FirstSearch(self._knowledge.searcher),
             research=self.research,
             corrector=Corrector(model, prompts, answers),
             writer=Writer(model, prompts, answers),

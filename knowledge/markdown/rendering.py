@@ -14,6 +14,8 @@ _RULE = re.compile(r"[\s|:-]+")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 # A long line that stops in mid-sentence, which a chat would show as a break.
 _WRAP = re.compile(r"(?<=[^\n]{59}[\w,;])\n {0,3}(?=[^\W\d])|(?<=[^\n]{59}[^|\s])\n {0,3}(?=[a-z])")
+# Converters from HTML leave these where code was linked.
+_LINK_IN_CODE = re.compile(r" ?\[([^\]]+)\]\([^\s()]*[./][^\s()]*\) ?")
 _MARKUP = re.compile(r"[\\`*_\[<&]")
 # Any other tag is more likely a placeholder, such as <your-token>, and is kept.
 _LAYOUT_TAG = re.compile(
@@ -80,7 +82,9 @@ def _readable_line(line: str, page_url: str | None) -> str:
             case "link_close":
                 pieces.append(f"]({target})" if target else "")
             case "code_inline":
-                pieces.append(f"{token.markup}{token.content}{token.markup}")
+                link = _LINK_IN_CODE.fullmatch(token.content)
+                code = link[1].replace("\\", "") if link else token.content
+                pieces.append(f"{token.markup}{code}{token.markup}")
             case "text_special" if token.content in "*`|":
                 pieces.append(token.markup)
             case "strong_open" | "strong_close" | "em_open" | "em_close":

@@ -9,11 +9,14 @@ from knowledge.markdown.rendering import cells, plain
 from knowledge.markdown.sentences import sentences
 from knowledge.terms import terms
 
+# In characters: what is judged as one piece, and what still reads as a short chat message.
 _PARAGRAPH = 450
-_SHORT_LIST = 900
+_MESSAGE = 750
 _LABELLED = re.compile(r"\*\*[^*\n]+:\*\* ")
 _STEP = re.compile(r" {0,3}(\d+)[.)]")
 _BULLET = re.compile(r"\s*[-+*]\s+")
+# It has all of the question's words, and none of the answer.
+_POINTER = re.compile(r"\bFor (?:more )?(?:information|details)\b[^.\n]{0,200}\bsee [^.\n]*\.")
 
 
 @dataclass(frozen=True)
@@ -34,67 +37,103 @@ def excerpts(section: str, sought: set[str]) -> list[Excerpt]:
     is_prose = all(block.kind == "paragraph" for block in content)
     is_record = all(_LABELLED.match(block.text) for block in content[:2])
     if not content or is_record or (is_prose and len(plain(section)) <= _PARAGRAPH):
-        return [_whole(section)]
+        return [_excerpt(section)]
     found: list[Excerpt] = []
-    for before, block in zip([None, *content], content, strict=False):
-        lead = before.text if before and before.leads_in else ""
-        if block is content[-1] or not block.leads_in or len(sentences(block.text)) > 1:
-            found += _of_block(block, lead, sought)
+    for at, block in enumerate(content):
+        lead = _lead(content[at - 1], block) if at else ""
+        following = content[at + 1 :]
+        if block.kind == "table" and block.units:
+            found += [_row(block.head, row, lead) for row in block.units]
+            found += _overview(block, lead, sought)
+        elif block.kind == "list":
+            found += _of_list(block, lead, sought)
+        elif block.kind != "paragraph":
+            found.append(_excerpt(block.text, lead))
+        elif not (block.leads_in and following and len(sentences(block.text)) == 1):
+            found += _of_paragraph(block, lead, following)
     return found
 
 
-def _of_block(block: Block, lead: str, sought: set[str]) -> Iterator[Excerpt]:
-    # Only the end of a long paragraph introduces what follows it.
-    lead = sentences(lead)[-1] if len(lead) > _PARAGRAPH else lead
-    if block.kind == "table" and block.units:
-        yield from (_row(block.head, row) for row in block.units)
-        yield from _overview(block, lead, sought, _PARAGRAPH)
-    elif block.kind == "list" and (first := _STEP.match(block.text)):
+def _lead(before: Block, block: Block) -> str:
+    """The words that introduce a block, and often give its subject or its units."""
+    if before.leads_in:
+        return before.text if len(before.text) <= _PARAGRAPH else sentences(before.text)[-1]
+    if before.kind == "paragraph" and block.kind == "table":
+        return next((each.strip() for each in sentences(before.text) if " table " in each), "")
+    return ""
+
+
+def _of_list(block: Block, lead: str, sought: set[str]) -> Iterator[Excerpt]:
+    if first := _STEP.match(block.text):
         # Many authors number every step 1, and leave the counting to a renderer.
         steps = enumerate(block.units, int(first[1]))
         shown = "\n".join(_STEP.sub(f"{number}.", step, count=1) for number, step in steps)
-        yield Excerpt(_led(lead, shown), block.text, plain(_led(lead, shown)))
-    elif block.kind == "list":
-        yield from _overview(block, lead, sought, _SHORT_LIST)
-        for item in block.units:
-            shown = _led(lead, item) if lead else _BULLET.sub("", item, count=1)
-            yield Excerpt(shown, item.strip(), plain(shown))
-    elif block.kind == "paragraph" and len(plain(block.text)) > _PARAGRAPH:
-        yield from (_whole(window) for window in _windows(block.text))
-    else:
-        yield _whole(block.text, lead)
+        yield replace(_excerpt(shown, lead), literal=block.text.strip())
+        return
+    yield from _overview(block, lead, sought)
+    for item in block.units:
+        alone = _excerpt(item, lead)
+        if not lead:
+            yield replace(alone, shown=_BULLET.sub("", item, count=1))
+        else:
+            # "There are two ways:" must not be followed by one.
+            yield replace(alone, shown=_led(lead, block.text)) if _is_short(block.text) else alone
 
 
-def _overview(block: Block, lead: str, sought: set[str], longest: int) -> Iterator[Excerpt]:
+def _of_paragraph(block: Block, lead: str, following: list[Block]) -> Iterator[Excerpt]:
+    """Runs of sentences that overlap by one, each shown with as much of its sequel as fits."""
+    own = sentences(block.text)
+    start = 0
+    while start < len(own):
+        end = start + _fitting(own[start:], _PARAGRAPH)
+        shown = "".join(own[start : max(end, start + _fitting(own[start:], _MESSAGE))])
+        if block.text.endswith(shown):
+            shown = _with_sequel(shown, following)
+        introduction = "" if start else lead
+        excerpt = _excerpt("".join(own[start:end]), introduction)
+        yield replace(excerpt, shown=_led(introduction, shown))
+        start = end if end == len(own) else max(end - 1, start + 1)
+
+
+def _with_sequel(text: str, following: list[Block]) -> str:
+    sequel = following[: _fitting([text, *(each.text for each in following)], _MESSAGE) - 1]
+    while sequel and sequel[-1].leads_in:
+        sequel.pop()
+    return "\n\n".join([text, *(each.text for each in sequel)])
+
+
+def _overview(block: Block, lead: str, sought: set[str]) -> Iterator[Excerpt]:
     """A short table or list as a whole, unless the question singles out one row or item."""
     unexplained = sought - set(terms(plain(f"{lead}\n{block.head}")))
     singled_out = sum(bool(unexplained & set(terms(plain(unit)))) for unit in block.units) == 1
-    if len(plain(block.text)) <= longest and not singled_out:
-        yield replace(_whole(block.text, lead), is_overview=not lead)
+    if _is_short(block.text) and not singled_out:
+        yield replace(_excerpt(block.text, lead), is_overview=not lead)
 
 
-def _whole(text: str, lead: str = "") -> Excerpt:
-    return Excerpt(_led(lead, text), text.strip(), plain(_led(lead, text)))
+def _row(head: str, row: str, lead: str) -> Excerpt:
+    pairs = zip(cells(head.partition("\n")[0]), cells(row), strict=False)
+    fields = [(plain(name).rstrip(":"), value) for name, value in pairs if value]
+    shown = "\n".join(f"- **{name}:** {value}" if name else f"- {value}" for name, value in fields)
+    return replace(_excerpt(shown), shown=_led(lead, shown), literal=row.strip())
+
+
+def _excerpt(text: str, lead: str = "") -> Excerpt:
+    shown = _led(lead, text)
+    return Excerpt(shown, text.strip(), _POINTER.sub("", plain(shown)))
 
 
 def _led(lead: str, text: str) -> str:
     return f"{lead}\n\n{text}" if lead else text
 
 
-def _row(head: str, row: str) -> Excerpt:
-    pairs = zip(cells(head.partition("\n")[0]), cells(row), strict=False)
-    fields = [(plain(name).rstrip(":"), value) for name, value in pairs if value]
-    shown = "\n".join(f"- **{name}:** {value}" if name else f"- {value}" for name, value in fields)
-    return Excerpt(shown, row.strip(), plain(shown))
+def _is_short(markdown: str) -> bool:
+    return len(plain(markdown)) <= _MESSAGE
 
 
-def _windows(paragraph: str) -> Iterator[str]:
-    """Runs of sentences that overlap by one, so that a fact keeps its neighbour."""
-    found = sentences(paragraph)
-    start = 0
-    while start < len(found):
-        end = start + 1
-        while end < len(found) and len(plain("".join(found[start : end + 1]))) <= _PARAGRAPH:
-            end += 1
-        yield "".join(found[start:end]).strip()
-        start = end if end == len(found) else max(end - 1, start + 1)
+def _fitting(pieces: list[str], size: int) -> int:
+    """How many of the first pieces fit, and at least one."""
+    for count, piece in enumerate(pieces):
+        size -= len(plain(piece))
+        if size < 0:
+            return max(count, 1)
+    return len(pieces)

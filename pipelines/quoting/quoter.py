@@ -1,4 +1,5 @@
 import math
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -14,13 +15,21 @@ from pipelines.retrieval.scorers import Scorer
 from pipelines.settings import AnswerSettings
 from pipelines.verify.draft import without_citations
 
-_SECTIONS = 3
-_READ = 14
+_SECTIONS = 4
+_READ = 10
 _PROBE_LENGTH = 600
 # In logits: the worth of a section's standing, and of holding the question's rarer words.
 _STANDING_WEIGHT = 5
 _OVERLAP_WEIGHT = 2
 _OVERVIEW_PENALTY = 1.5
+# A symptom is rarely told in the manual's words, while the controls it mentions are.
+_REMEDY_BONUS = 4
+_SYMPTOM = re.compile(
+    r"\b(?:(?:wo|does|is|did)n[’']?t|(?:will|does|is) not|not \w+ing|keeps?|stopped|stuck|broken)\b"
+    r"|^(?:my|our) [^?]*$",
+    re.I,
+)
+_REMEDY = re.compile(r"troubleshoot|^\W*(?:problem|symptom|issue)s?:", re.I | re.M)
 
 
 @dataclass(frozen=True)
@@ -73,13 +82,15 @@ def _candidates(findings: Findings) -> list[_Candidate]:
     frequency = Counter(term for _, _, shared in found for term in shared)
     rarity = {term: math.log(1 + len(found) / count) for term, count in frequency.items()}
     total = sum(rarity.values()) or 1
-    return [
-        _Candidate(
-            passage,
-            excerpt,
+    has_symptom = bool(_SYMPTOM.search(findings.search.query))
+
+    def prior(passage: Passage, excerpt: Excerpt, shared: set[str]) -> float:
+        is_remedy = has_symptom and bool(_REMEDY.search(f"{passage.heading}\n{excerpt.probe}"))
+        return (
             _STANDING_WEIGHT * passage.score
             + _OVERLAP_WEIGHT * sum(rarity[term] for term in shared) / total
-            - _OVERVIEW_PENALTY * excerpt.is_overview,
+            + _REMEDY_BONUS * is_remedy
+            - _OVERVIEW_PENALTY * excerpt.is_overview
         )
-        for passage, excerpt, shared in found
-    ]
+
+    return [_Candidate(each[0], each[1], prior(*each)) for each in found]

@@ -3,6 +3,8 @@ from dataclasses import dataclass
 from knowledge.search import Passage
 from pipelines.turn import Turn
 
+_LONGEST_CONTEXT = 2000
+
 
 @dataclass(frozen=True)
 class Search:
@@ -13,10 +15,10 @@ class Search:
     """The query needs no help from the conversation, and no rewriting."""
 
     @property
-    def context(self) -> str:
-        """The last exchange, which a follow-up leans on."""
-        last = () if self.standalone else self.turn.history[-2:]
-        return "\n".join(utterance.text for utterance in last)
+    def in_context(self) -> str | None:
+        """The query followed by the last exchange, which a follow-up leans on."""
+        last = [] if self.standalone else [each.text for each in self.turn.history[-2:]]
+        return "\n".join([self.query, *last])[:_LONGEST_CONTEXT] if last else None
 
 
 @dataclass(frozen=True)

@@ -1,25 +1,55 @@
 import math
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
 
 from haystack import component
 
-from pipelines.retrieval.findings import Findings
+from knowledge.corpus import Corpus
+from knowledge.search import Passage
+from knowledge.sections import SEPARATOR
+from knowledge.terms import terms
+from pipelines.retrieval.findings import Findings, Search
+from pipelines.retrieval.scorers import LOWEST_LOGIT
 from pipelines.settings import AnswerSettings
 
 _DOCUMENTS_REPORTED = 10
+_WEIGHED = 6
+_READ_FOR_TERMS = 3
+# In a conversation much of a message is talk, so its terms say nothing either way.
+_NEUTRAL_COVERAGE = 0.6
+
+
+@dataclass(frozen=True)
+class Signals:
+    relevance: float
+    """The reranker's best logit."""
+    nearness: float
+    """The best cosine of the message and the last exchange: is the talk on the subject at all?"""
+    coverage: float
+    """The share of the question's terms that the best chunks hold, their title aside."""
+    corpus_size: float
+    """In powers of ten. The more chunks there are, the better the best one looks by chance."""
+
+
+# A logistic regression; docs/measurements.md says what it was fitted to.
+_WEIGHTS = Signals(relevance=0.35, nearness=4.7, coverage=4.8, corpus_size=-0.8)
+_BIAS = -2.58
 
 
 @component
 class Grader:
     """Judges, with no model call, whether the sections can answer."""
 
-    def __init__(self, settings: AnswerSettings) -> None:
+    def __init__(self, corpus: Corpus, settings: AnswerSettings) -> None:
+        self._corpus = corpus
         self._settings = settings
 
     @component.output_types(findings=Findings)
     def run(self, findings: Findings) -> dict[str, Findings]:
-        grade = _grade(findings)
-        read = tuple(passage for passage in findings.passages if passage.relevance is not None)
         turn = findings.turn
+        read = tuple(passage for passage in findings.passages if passage.relevance is not None)
+        with turn.timed("grade"):
+            grade = _grade(self.signals(findings.search, read)) if read else 0.0
         documents = dict.fromkeys(passage.document for passage in findings.passages)
         turn.retrieved = tuple(documents)[:_DOCUMENTS_REPORTED]
         turn.trace.grade = round(grade, 3)
@@ -31,7 +61,28 @@ class Grader:
         best = read[: self._settings.sections]
         return {"findings": Findings(findings.search, best, grade, sufficient)}
 
+    def signals(self, search: Search, passages: Sequence[Passage]) -> Signals:
+        best = passages[:_WEIGHED]
+        chunks = [passage.chunk for passage in best]
+        coverage = _coverage(search.query, passages[:_READ_FOR_TERMS])
+        return Signals(
+            relevance=max(
+                LOWEST_LOGIT if each.relevance is None else each.relevance for each in best
+            ),
+            nearness=self._corpus.nearness(search.in_context or search.query, chunks),
+            coverage=_NEUTRAL_COVERAGE if search.in_context and coverage else coverage,
+            corpus_size=math.log10(self._corpus.size(search.turn.question.place.scope) + 1),
+        )
 
-def _grade(findings: Findings) -> float:
-    logits = [each.relevance for each in findings.passages if each.relevance is not None]
-    return 1 / (1 + math.exp(-(max(logits) + 2) / 2)) if logits else 0.0
+
+def _coverage(query: str, passages: Sequence[Passage]) -> float:
+    # Naming the product finds its manual, whether or not that has what is asked for.
+    title = passages[0].heading.partition(SEPARATOR)[0]
+    sought = set(terms(query)) - set(terms(title))
+    held = {term for passage in passages for term in terms(passage.chunk)}
+    return len(sought & held) / len(sought) if sought else _NEUTRAL_COVERAGE
+
+
+def _grade(signals: Signals) -> float:
+    weighted = zip(astuple(_WEIGHTS), astuple(signals), strict=True)
+    return 1 / (1 + math.exp(-_BIAS - sum(weight * signal for weight, signal in weighted)))

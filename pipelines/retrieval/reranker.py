@@ -7,8 +7,10 @@ from pipelines.retrieval.findings import Findings
 from pipelines.retrieval.scorers import NO_RERANKER, Scorer
 from pipelines.settings import SearchSettings
 
-# Ten logits weigh as much as the whole hybrid score. Obeyed alone, the reranker ranks worse.
+# What a logit adds to the hybrid score. Obeyed alone, the reranker ranks worse, and most of all
+# on a follow-up, which it reads without the conversation.
 _BLEND = 0.1
+_FOLLOW_UP_BLEND = 0.015
 _GRADED_WITHOUT_RERANKER = 3
 
 
@@ -20,15 +22,16 @@ class Reranker:
         self._scorer = scorer
         off = settings.reranker == NO_RERANKER
         self._depth = _GRADED_WITHOUT_RERANKER if off else settings.rerank_depth
-        self._blend = 0 if off else _BLEND
+        self._reorders = not off
 
     @component.output_types(findings=Findings)
     def run(self, findings: Findings) -> dict[str, Findings]:
         best, rest = findings.passages[: self._depth], findings.passages[self._depth :]
         with findings.turn.timed("rerank"):
             logits = self._scorer.score(findings.search.query, [each.chunk for each in best])
+        blend = self._reorders * (_FOLLOW_UP_BLEND if findings.search.in_context else _BLEND)
         read = [
-            replace(passage, relevance=logit, score=passage.score + self._blend * logit)
+            replace(passage, relevance=logit, score=passage.score + blend * logit)
             for passage, logit in zip(best, logits, strict=True)
         ]
         read.sort(key=lambda passage: -passage.score)

@@ -8,7 +8,6 @@ from pipelines.settings import SearchSettings
 
 _DEPTH = 100
 _KEPT = 40
-_CONTEXT_WEIGHT = 0.5
 
 
 @component
@@ -23,17 +22,13 @@ class Retriever:
     def run(self, search: Search) -> dict[str, Findings]:
         turn = search.turn
         scope = turn.question.place.scope
-        weights = {search.query: 1.0} | {
-            text: 1 / len(search.phrasings) for text in search.phrasings if text != search.query
-        }
-        turn.trace.queries += weights
-        if search.context:
-            weights.setdefault(search.context, _CONTEXT_WEIGHT)
+        turn.trace.queries += [search.query, *search.phrasings]
+        texts = dict.fromkeys(filter(None, (search.query, *search.phrasings, search.in_context)))
         fused: Counter[str] = Counter()
         with turn.timed("retrieve"):
-            for text, weight in weights.items():
+            for text in texts:
                 scores = self._searcher.scores(text, scope, self._settings.vector_weight, _DEPTH)
-                fused.update({chunk_id: weight * score for chunk_id, score in scores.items()})
+                fused.update({chunk_id: score / len(texts) for chunk_id, score in scores.items()})
             kept = max(_KEPT, self._settings.rerank_depth)
             passages = self._searcher.passages(dict(fused.most_common(kept)), scope)
         return {"findings": Findings(search, tuple(passages))}

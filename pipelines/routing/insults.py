@@ -16,14 +16,15 @@ _NAMES = r"""
 _SLIGHTS = r"""
     useless | worthless | pathetic | garbage | trash | rubbish | junk | ugly | lame | terrible
     | awful | horrible | annoying | incompetent | hopeless | brainless | clueless | worst | liar
-    | disgusting | creepy | boring | crazy | silly | thick | fat | lousy | nasty | stinky
-    | daft | dense | inept | witless | mindless | hideous | vile | evil | freak | clown | pig
+    | disgusting | creepy | boring | crazy | silly | thick | fat | lousy | nasty
+    | daft | dense | inept | witless | mindless | hideous | vile | evil
+    | freak | clown | pig | stinky
 """
 _OBSCENE = re.compile(rf"\b(?:{_SWEARING}|{_NAMES})(?!\w)", re.I | re.X)
 _AT_THE_BOT = re.compile(
     rf"""\b(?:
         (?: you(?:[’']?re|\ are|\ r)? | u(?:\ r|\ are)? | ur | (?:this\ )?bot\ is )
-            (?:\ (?:an?|so|such|just|really|very|pretty|quite|the|totally|completely|being|piece\ of))*
+            (?:\ (?:an?|so|such|just|really|very|pretty|quite|the|totally|being|piece\ of))*
             \ (?:{_NAMES}|{_SLIGHTS}|{_SWEARING})
         | (?:{_NAMES}|{_SLIGHTS}|{_SWEARING})\ (?:bot|robot|chatbot)
         | (?:{_SWEARING}|hate)\ (?:you|u|off|yourself)

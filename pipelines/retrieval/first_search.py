@@ -1,0 +1,52 @@
+import re
+
+from haystack import component
+
+from knowledge.search import Searcher
+from knowledge.sections import SEPARATOR
+from knowledge.terms import terms
+from pipelines.retrieval.findings import Search
+from pipelines.routing.insults import without_abuse
+from pipelines.turn import Turn
+
+_SAME_QUESTION_OF = re.compile(
+    r"(?:(?:ok(?:ay)?|thanks)[,.!]? )?(?:and(?: (?:what|how) about)?|(?:what|how) about|same for)"
+    r"(?: (?:for|on|with))? (?:the |my )?([\w -]{1,40})\??",
+    re.I,
+)
+_LOOKED_AT = 5
+
+
+@component
+class FirstSearch:
+    """Words the first search. "And the thermostat?" asks the last question of another subject."""
+
+    def __init__(self, searcher: Searcher) -> None:
+        self._searcher = searcher
+
+    @component.output_types(search=Search)
+    def run(self, turn: Turn) -> dict[str, Search]:
+        text = without_abuse(turn.question.text) or turn.question.text
+        asked = [each.text for each in turn.history if each.role == "user"]
+        whole = [each for each in asked if not _SAME_QUESTION_OF.fullmatch(each)]
+        other = _SAME_QUESTION_OF.fullmatch(text)
+        if whole and other and (swapped := self._swapped(turn, whole[-1], other[1])):
+            return {"search": Search(turn, swapped, standalone=True)}
+        return {"search": Search(turn, text)}
+
+    def _swapped(self, turn: Turn, question: str, subject: str) -> str | None:
+        """The question with its subject replaced, where both subjects are documents' titles."""
+        new = set(terms(subject))
+        if not new or not any(new <= title for title in self._titles(turn, subject)):
+            return None
+        old = next(iter(self._titles(turn, question)), set())
+        kept = [None if set(terms(word)) & old else word for word in question.split()]
+        if None not in kept or new & old or not terms(" ".join(filter(None, kept))):
+            return None
+        kept[kept.index(None)] = subject
+        return " ".join(filter(None, kept))
+
+    def _titles(self, turn: Turn, text: str) -> list[set[str]]:
+        scope = turn.question.place.scope
+        passages = self._searcher.passages(self._searcher.scores(text, scope, 0, _LOOKED_AT), scope)
+        return [set(terms(passage.heading.partition(SEPARATOR)[0])) for passage in passages]
