@@ -1,13 +1,17 @@
 """What Footnote knows: sources hold files, files hold documents, sections and chunks."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, Select, UniqueConstraint, and_, delete, func, select
+from sqlalchemy import ForeignKey, Select, UniqueConstraint, and_, delete, func, select, update
+from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
 
-from db.base import Base
+from db.base import Base, now
+
+SUMMARY_POSITION = -1
+"""The position of the chunk that holds its section's summary."""
 
 
 class Source(Base):
@@ -18,8 +22,16 @@ class Source(Base):
     kind: Mapped[str]
     audience: Mapped[str]
     options: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    tried_at: Mapped[datetime | None]
+    """When its last sync ended, well or badly."""
     synced_at: Mapped[datetime | None]
+    changed_at: Mapped[datetime | None]
+    """When its documents or audience last changed: what was derived before then is stale."""
     failure: Mapped[str | None]
+    skipped: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    """Why the last sync could not read a file or folder, by its path."""
+    indexed_as: Mapped[str | None]
+    """The index and the embedder that hold all of it."""
 
 
 class File(Base):
@@ -31,6 +43,7 @@ class File(Base):
     id: Mapped[str] = mapped_column(primary_key=True)
     source_id: Mapped[str] = mapped_column(ForeignKey("sources.id", ondelete="CASCADE"))
     path: Mapped[str]
+    url: Mapped[str | None]
     fingerprint: Mapped[str]
 
 
@@ -59,6 +72,7 @@ class Section(Base):
     heading: Mapped[str]
     anchor: Mapped[str | None]
     text: Mapped[str]
+    content_hash: Mapped[str]
 
     document: Mapped[Document] = relationship()
 
@@ -104,9 +118,21 @@ def all_sources(session: Session) -> list[Source]:
     return list(session.scalars(select(Source).order_by(Source.location)))
 
 
-def fingerprints(session: Session, source_id: str) -> dict[str, str]:
-    rows = session.execute(select(File.path, File.fingerprint).where(File.source_id == source_id))
-    return {row.path: row.fingerprint for row in rows}
+def update_source(session: Session, source_id: str, **values: object) -> None:
+    session.execute(update(Source).where(Source.id == source_id).values(**values))
+
+
+def mark_changed(session: Session, source_id: str) -> None:
+    update_source(session, source_id, changed_at=now())
+
+
+def remove_source(session: Session, source_id: str) -> None:
+    session.execute(delete(Source).where(Source.id == source_id))
+
+
+def files_by_path(session: Session, source_id: str) -> dict[str, File]:
+    files = session.scalars(select(File).where(File.source_id == source_id))
+    return {file.path: file for file in files}
 
 
 def remove_files(session: Session, source_id: str, paths: Iterable[str]) -> None:
@@ -137,6 +163,28 @@ def chunks_with_vectors(
 ) -> list[tuple[Chunk, bytes | None]]:
     query = _with_vector(select(Chunk, Vector.values), model).where(Chunk.id.in_(chunk_ids))
     return [(chunk, values) for chunk, values in session.execute(query)]
+
+
+def cache_vectors(session: Session, model: str, vectors: Mapping[str, bytes]) -> None:
+    """By content hash. Another sync may have just cached the same text."""
+    insert = sqlite.insert if session.get_bind().dialect.name == "sqlite" else postgresql.insert
+    rows = [{"model": model, "content_hash": key, "values": each} for key, each in vectors.items()]
+    session.execute(insert(Vector).on_conflict_do_nothing(), rows)
+
+
+def documents_ending_with(session: Session, name: str) -> list[tuple[Document, Source]]:
+    ends = Document.name.iendswith(name, autoescape=True)
+    query = select(Document, Source).select_from(Document).join(File).join(Source).where(ends)
+    rows = session.execute(query.order_by(Source.location, Document.name))
+    return [(document, source) for document, source in rows]
+
+
+def document_outline(session: Session, document_id: str) -> dict[Section, list[Chunk]]:
+    query = select(Section, Chunk).outerjoin(Chunk).where(Section.document_id == document_id)
+    outline: dict[Section, list[Chunk]] = {}
+    for section, chunk in session.execute(query.order_by(Section.position, Chunk.position)):
+        outline.setdefault(section, []).extend([chunk] if chunk else [])
+    return outline
 
 
 def located_chunks(

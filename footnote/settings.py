@@ -19,7 +19,7 @@ from bots.settings import ChatSettings, DiscordSettings, LimitSettings, SlackSet
 from db.errors import FootnoteError
 from db.settings import DatabaseSettings
 from footnote.web.settings import WebSettings
-from knowledge.settings import KnowledgeSettings
+from knowledge.settings import KnowledgeSettings, SummarySettings, SyncSettings, WeaviateSettings
 from pipelines.actions.settings import RecordSettings, TicketSettings, ToolSettings
 from pipelines.settings import AnswerSettings, ModelSettings, SearchSettings, VoiceSettings
 
@@ -52,6 +52,9 @@ class Settings(BaseSettings):
 
     database: DatabaseSettings = DatabaseSettings()
     knowledge: KnowledgeSettings = KnowledgeSettings()
+    sync: SyncSettings = SyncSettings()
+    summaries: SummarySettings = SummarySettings()
+    weaviate: WeaviateSettings = WeaviateSettings()
     search: SearchSettings = SearchSettings()
     model: ModelSettings = ModelSettings()
     answers: AnswerSettings = AnswerSettings()

@@ -1,53 +1,100 @@
 """Makes the index agree with SQL. It compares the two, so it resumes after any interruption."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from more_itertools import chunked
 
 from db.database import Database
-from db.documents import Source, Vector, chunks_embedded, chunks_with_vectors
+from db.documents import (
+    SUMMARY_POSITION,
+    Source,
+    cache_vectors,
+    chunks_embedded,
+    chunks_with_vectors,
+    update_source,
+)
+from db.summaries import unattached_summaries
 from knowledge.encoders import Embedder
 from knowledge.index import Entry, Index
+from knowledge.progress import OnProgress, unwatched
+from knowledge.rows import chunk_row
 from knowledge.terms import terms
+from knowledge.traffic import Traffic
 
-OnProgress = Callable[[str, int, int], None]
-"""Receives a stage's name, how much of it is done, and its total."""
-
-_INDEX_BATCH = 1000
+_INDEX_BATCH = 500
 _EMBED_BATCH = 64
 
 
 class Indexer:
-    def __init__(self, database: Database, index: Index, embedder: Embedder) -> None:
+    def __init__(
+        self, database: Database, index: Index, embedder: Embedder, traffic: Traffic
+    ) -> None:
         self._database = database
         self._index = index
         self._embedder = embedder
+        self._traffic = traffic
+        self.name = f"{index.name}, {embedder.name}"
 
-    def catch_up(self, source: Source, on_progress: OnProgress) -> int:
+    def catch_up(self, source_id: str, on_progress: OnProgress) -> int:
         """Keywords go live first and vectors follow. Returns how many texts it embedded."""
+        self._attach_summaries(source_id)
+        waiting = self.mirror(source_id, on_progress)
+        count = done = 0
+        for batch in chunked(waiting, _EMBED_BATCH):
+            on_progress("Embedding", done, len(waiting))
+            count += self._embed(batch)
+            self.put(source_id, batch)
+            done += len(batch)
+        with self._database.write() as session:
+            update_source(session, source_id, indexed_as=self.name)
+        return count
+
+    def mirror(self, source_id: str, on_progress: OnProgress = unwatched) -> list[str]:
+        """Copies what SQL has now, and returns the chunks that still lack a vector."""
         model = self._embedder.name
+        held = self._index.contents(source_id)
         with self._database.read() as session:
-            embedded = chunks_embedded(session, source.id, model)
-        held = self._index.contents(source.id)
+            source = session.get(Source, source_id)
+            embedded = chunks_embedded(session, source_id, model)
         if gone := held.keys() - embedded.keys():
             self._index.remove(gone)
         outdated = [
             chunk_id
             for chunk_id, has_vector in embedded.items()
-            if held.get(chunk_id) != (source.audience, model if has_vector else "")
+            if source and held.get(chunk_id) != (source.audience, model if has_vector else "")
         ]
-        for batch in chunked(outdated, _INDEX_BATCH):
-            self._put(source, batch)
+        for done in range(0, len(outdated), _INDEX_BATCH):
+            on_progress("Indexing", done, len(outdated))
+            self.put(source_id, outdated[done : done + _INDEX_BATCH])
+        return [chunk_id for chunk_id, has_vector in embedded.items() if not has_vector]
 
-        waiting = [chunk_id for chunk_id, has_vector in embedded.items() if not has_vector]
-        count = done = 0
-        for batch in chunked(waiting, _EMBED_BATCH):
-            count += self._embed(batch)
-            self._put(source, batch)
-            done += len(batch)
-            on_progress("Embedding", done, len(waiting))
-        return count
+    def put(self, source_id: str, chunk_ids: Iterable[str]) -> None:
+        for batch in chunked(chunk_ids, _INDEX_BATCH):
+            if entries := self._entries(source_id, batch):
+                self._index.put(entries)
+
+    def clear(self) -> None:
+        self._index.clear()
+
+    def _entries(self, source_id: str, chunk_ids: Sequence[str]) -> list[Entry]:
+        model = self._embedder.name
+        # The audience is read each time, because it may change while a sync runs.
+        with self._database.read() as session:
+            source = session.get(Source, source_id)
+            rows = chunks_with_vectors(session, chunk_ids, model)
+        return [
+            Entry(
+                chunk_id=chunk.id,
+                source_id=source_id,
+                audience=source.audience,
+                terms=" ".join(terms(chunk.text)),
+                model=model if vector else "",
+                vector=np.frombuffer(vector, np.float32) if vector else None,
+            )
+            for chunk, vector in rows
+            if source
+        ]
 
     def _embed(self, chunk_ids: Sequence[str]) -> int:
         model = self._embedder.name
@@ -55,26 +102,15 @@ class Indexer:
             rows = chunks_with_vectors(session, chunk_ids, model)
         texts = {chunk.content_hash: chunk.text for chunk, vector in rows if vector is None}
         if texts:
-            vectors = self._embedder.embed_documents(list(texts.values()))
+            vectors = self._embedder.embed_documents(list(texts.values()), self._traffic.give_way)
+            by_hash = {key: vector.tobytes() for key, vector in zip(texts, vectors, strict=True)}
             with self._database.write() as session:
-                for content_hash, vector in zip(texts, vectors, strict=True):
-                    values = vector.tobytes()
-                    session.merge(Vector(model=model, content_hash=content_hash, values=values))
+                cache_vectors(session, model, by_hash)
         return len(texts)
 
-    def _put(self, source: Source, chunk_ids: Sequence[str]) -> None:
-        model = self._embedder.name
-        with self._database.read() as session:
-            rows = chunks_with_vectors(session, chunk_ids, model)
-        entries = [
-            Entry(
-                chunk_id=chunk.id,
-                source_id=source.id,
-                audience=source.audience,
-                terms=" ".join(terms(chunk.text)),
-                model=model if vector else "",
-                vector=np.frombuffer(vector, np.float32) if vector else None,
+    def _attach_summaries(self, source_id: str) -> None:
+        with self._database.write() as session:
+            session.add_all(
+                chunk_row(section.id, SUMMARY_POSITION, f"{section.heading}\n{summary}")
+                for section, summary in unattached_summaries(session, source_id)
             )
-            for chunk, vector in rows
-        ]
-        self._index.put(entries)

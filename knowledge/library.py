@@ -1,128 +1,159 @@
-"""Adds sources and brings them up to date."""
+"""Adds sources, brings them up to date and removes them."""
 
-from dataclasses import dataclass, field
-from hashlib import sha256
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from more_itertools import chunked
+from filelock import FileLock, Timeout
 
-from db.base import Base, now
+from db.base import now
 from db.database import Database
-from db.documents import File, Source, all_sources, count_documents, fingerprints, remove_files
+from db.documents import Source, count_documents, files_by_path, remove_source, update_source
 from db.errors import FootnoteError
-from knowledge.access import INTERNAL, audience_name
-from knowledge.formats import parse
-from knowledge.formats.parsed import UnreadableError
-from knowledge.ids import digest
-from knowledge.indexer import Indexer, OnProgress
-from knowledge.rows import document_rows
-from knowledge.settings import KnowledgeSettings
-from knowledge.sources.folder import Folder
-
-_FILES_PER_TRANSACTION = 50
-
-
-@dataclass
-class SyncReport:
-    location: str
-    audience: str
-    documents: int = 0
-    added: int = 0
-    changed: int = 0
-    removed: int = 0
-    unchanged: int = 0
-    embedded: int = 0
-    unreadable: dict[str, str] = field(default_factory=dict)
+from knowledge.catalog import Catalog
+from knowledge.indexer import Indexer
+from knowledge.intake import Intake, SyncReport
+from knowledge.progress import OnProgress, unwatched
+from knowledge.settings import KnowledgeSettings, SourceOptions, SyncSettings
+from knowledge.sources.address import Address, locate
+from knowledge.sources.kinds import built_in_kinds
+from knowledge.sources.listing import Visit
+from knowledge.traffic import Traffic
 
 
 class Library:
-    def __init__(self, database: Database, indexer: Indexer, settings: KnowledgeSettings) -> None:
+    def __init__(
+        self,
+        database: Database,
+        indexer: Indexer,
+        traffic: Traffic,
+        folder: Path,
+        knowledge: KnowledgeSettings,
+        sync: SyncSettings,
+    ) -> None:
         self._database = database
         self._indexer = indexer
-        self._settings = settings
+        self._intake = Intake(database, indexer, traffic, knowledge)
+        self._folder = folder
+        self._knowledge = knowledge
+        self._sync = sync
+        self.catalog = Catalog(database, indexer.name, sync.schedule)
+        self.kinds = built_in_kinds()
 
     def ingest(
         self,
-        location: str,
+        location: str | Address,
         audience: str | None = None,
-        on_progress: OnProgress = lambda *_: None,
+        on_progress: OnProgress = unwatched,
+        **options: Any,
     ) -> SyncReport:
-        location = str(Path(location).expanduser().resolve())
-        folder = Folder(location, self._settings.max_file_mb)
-        paths = folder.paths()
-        if not paths:
-            raise FootnoteError(f"{location} holds no file that Footnote can read.")
-        source = self._register(location, audience and audience_name(audience))
-        report = SyncReport(location, source.audience)
-        self._store_changes(source, folder, paths, report, on_progress)
-        report.embedded = self._indexer.catch_up(source, on_progress)
-        with self._database.write() as session:
-            session.get_one(Source, source.id).synced_at = now()
-            report.documents = count_documents(session, source_id=source.id)
+        """`options` are fields of SourceOptions."""
+        address = locate(location) if isinstance(location, str) else location
+        source, audience_before = self.catalog.register(address, audience, options)
+        if audience_before not in (None, source.audience):
+            # Now, for the source may be slow, unreachable or in the middle of another sync.
+            self._indexer.mirror(source.id, on_progress)
+        try:
+            return self.sync(source, on_progress)
+        except FootnoteError:
+            if audience_before is None and not self.count_documents(source_id=source.id):
+                self._forget(source)  # A mistyped location leaves nothing behind.
+            raise
+
+    def sync(self, source: Source, on_progress: OnProgress = unwatched) -> SyncReport:
+        with self._turn(source, on_progress):
+            try:
+                report = self._refresh(source, on_progress)
+            except FootnoteError as error:
+                self.note_failure(source, str(error))
+                raise
+            with self._database.write() as session:
+                ended = {"tried_at": now(), "synced_at": now(), "skipped": report.unreadable}
+                update_source(session, source.id, failure=None, **ended)
         return report
 
-    def count_documents(self, audience: str | None = None) -> int:
+    def note_failure(self, source: Source, cause: str) -> None:
+        with self._database.write() as session:
+            update_source(session, source.id, tried_at=now(), failure=cause)
+
+    def is_syncing(self, source: Source) -> bool:
+        """In any process that shares this home."""
+        try:
+            with self._lock(source).acquire(blocking=False):
+                return False
+        except Timeout:
+            return True
+
+    def index(self, source: Source, on_progress: OnProgress = unwatched) -> int:
+        """Brings the index up to date without visiting the source. Returns what it embedded."""
+        with self._turn(source, on_progress):
+            return self._indexer.catch_up(source.id, on_progress)
+
+    def reindex(self, on_progress: OnProgress = unwatched) -> int:
+        """Builds the index anew from SQL. Returns how many texts had no cached vector."""
+        sources = self.catalog.sources()
+        self._indexer.clear()
+        with self._database.write() as session:
+            for source in sources:
+                update_source(session, source.id, indexed_as=None)
+        for source in sources:  # All are searchable again before any waits for an embedder.
+            self._indexer.mirror(source.id, on_progress)
+        return sum(self.index(source, on_progress) for source in sources)
+
+    def remove(self, source: Source, on_progress: OnProgress = unwatched) -> None:
+        self._forget(source, on_progress)
+        try:
+            self._indexer.mirror(source.id)
+        except FootnoteError as error:
+            raise FootnoteError(
+                f"{source.location} is removed and will not be cited, but is still in the index. "
+                f"{error} Then run: footnote reindex"
+            ) from error
+
+    def count_documents(self, audience: str | None = None, source_id: str | None = None) -> int:
         with self._database.read() as session:
-            return count_documents(session, audience=audience)
+            return count_documents(session, audience=audience, source_id=source_id)
 
-    def _register(self, location: str, audience: str | None) -> Source:
-        with self._database.write() as session:
-            source = session.get(Source, digest(location)) or Source(
-                id=digest(location), location=location, kind="folder", audience=INTERNAL
-            )
-            audience = audience or source.audience
-            for other in all_sources(session):
-                if other is not source and other.audience != audience and _overlap(source, other):
-                    raise FootnoteError(
-                        f"{location} overlaps {other.location}, whose audience is "
-                        f"{other.audience}. Give both one audience, or keep them apart."
-                    )
-            source.audience = audience
-            session.add(source)
-        return source
-
-    def _store_changes(
-        self,
-        source: Source,
-        folder: Folder,
-        paths: list[str],
-        report: SyncReport,
-        on_progress: OnProgress,
-    ) -> None:
-        with self._database.write() as session:
-            known = fingerprints(session, source.id)
-            gone = known.keys() - set(paths)
-            remove_files(session, source.id, gone)
-        report.removed = len(gone)
-        for batch in chunked(enumerate(paths, 1), _FILES_PER_TRANSACTION):
-            changes: dict[str, list[Base]] = {}
-            for done, path in batch:
-                try:
-                    if rows := self._rows(source, path, folder.read(path), known.get(path)):
-                        changes[path] = rows
-                    else:
-                        report.unchanged += 1
-                except UnreadableError as error:
-                    report.unreadable[path] = str(error)
-                on_progress("Reading", done, len(paths))
-            with self._database.write() as session:
-                remove_files(session, source.id, changes.keys() & known.keys())
-                session.add_all(row for rows in changes.values() for row in rows)
-            report.added += len(changes.keys() - known.keys())
-            report.changed += len(changes.keys() & known.keys())
-
-    def _rows(self, source: Source, path: str, content: bytes, known: str | None) -> list[Base]:
-        settings = self._settings
-        fingerprint = digest(sha256(content).digest(), settings.section_size, settings.chunk_size)
-        if fingerprint == known:
-            return []
-        file = File(
-            id=digest(source.id, path), source_id=source.id, path=path, fingerprint=fingerprint
+    def _refresh(self, source: Source, on_progress: OnProgress) -> SyncReport:
+        with self._database.read() as session:
+            current = session.get(Source, source.id)
+            known = files_by_path(session, source.id)
+        if current is None:
+            raise FootnoteError(f"{source.location} has just been removed.")
+        visit = Visit(
+            location=current.location,
+            options=SourceOptions(**current.options),
+            knowledge=self._knowledge,
+            sync=self._sync,
+            cache=self._folder / source.id,
+            known={path: file.url for path, file in known.items()},
+            on_progress=on_progress,
         )
-        documents = parse(path, content)
-        return [file, *(row for each in documents for row in document_rows(file, each, settings))]
+        report = SyncReport(source.id, current.location, current.audience)
+        self._intake.store(self.kinds[current.kind].listing(visit), known, report, on_progress)
+        report.embedded = self._indexer.catch_up(source.id, on_progress)
+        report.documents = self.count_documents(source_id=source.id)
+        if report.unreadable and not report.documents:
+            path, cause = next(iter(report.unreadable.items()))
+            raise FootnoteError(f"No file of {source.location} can be read. {path}: {cause}")
+        return report
 
+    def _forget(self, source: Source, on_progress: OnProgress = unwatched) -> None:
+        with self._turn(source, on_progress):
+            with self._database.write() as session:
+                remove_source(session, source.id)
+            shutil.rmtree(self._folder / source.id, ignore_errors=True)
 
-def _overlap(one: Source, other: Source) -> bool:
-    first, second = Path(one.location), Path(other.location)
-    return first.is_relative_to(second) or second.is_relative_to(first)
+    @contextmanager
+    def _turn(self, source: Source, on_progress: OnProgress) -> Iterator[None]:
+        """One writer for each source. The system frees the lock of a process that dies."""
+        if self.is_syncing(source):
+            on_progress("Waiting for another sync", 0, 1)
+        with self._lock(source):
+            yield
+
+    def _lock(self, source: Source) -> FileLock:
+        self._folder.mkdir(exist_ok=True)
+        return FileLock(self._folder / f"{source.id}.lock")

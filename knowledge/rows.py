@@ -21,7 +21,7 @@ def document_rows(
         file_id=file.id,
         name=parsed.name,
         title=parsed.title or first_heading or parsed.name,
-        url=parsed.url,
+        url=parsed.url or (file.url if parsed.name == file.path else None),
     )
     yield document
     for position, section in enumerate(sections):
@@ -33,13 +33,18 @@ def document_rows(
             heading=section.heading,
             anchor=section.anchor,
             text=section.text,
+            content_hash=digest(section.heading, section.text),
         )
         yield from (Contact(section_id=section_id, address=found) for found in contacts(section))
         for number, text in enumerate(split_chunks(parsed.name, section, settings.chunk_size)):
-            yield Chunk(
-                id=digest(section_id, number, text),
-                section_id=section_id,
-                position=number,
-                text=text,
-                content_hash=digest(text),
-            )
+            yield chunk_row(section_id, number, text)
+
+
+def chunk_row(section_id: str, position: int, text: str) -> Chunk:
+    return Chunk(
+        id=digest(section_id, position, text),
+        section_id=section_id,
+        position=position,
+        text=text,
+        content_hash=digest(text),
+    )

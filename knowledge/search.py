@@ -1,15 +1,19 @@
 """Finds chunks in the index, then reads their sections from SQL."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from db.database import Database
 from db.documents import Document, Section, all_sources, contacts_by_frequency, located_chunks
 from knowledge.access import Scope
-from knowledge.encoders import Embedder
+from knowledge.encoders import Embedder, EmbeddingError, Vectors
 from knowledge.index import Index, Query
 from knowledge.terms import terms
+from knowledge.traffic import Traffic
+
+logger = logging.getLogger(__name__)
 
 _MOST_TERMS = 64
 
@@ -33,18 +37,23 @@ class Passage:
 
 
 class Searcher:
-    def __init__(self, database: Database, index: Index, embedder: Embedder) -> None:
+    def __init__(
+        self, database: Database, index: Index, embedder: Embedder, traffic: Traffic
+    ) -> None:
         self._database = database
         self._index = index
         self._embedder = embedder
+        self._traffic = traffic
 
     def scores(self, text: str, scope: Scope, vector_weight: float, limit: int) -> dict[str, float]:
         """Chunk ids, best first."""
+        self._traffic.note_question()
+        vector = self._vector(text) if vector_weight else None
         query = Query(
             terms=list(dict.fromkeys(terms(text)))[:_MOST_TERMS],
             model=self._embedder.name,
-            vector=self._embedder.embed_queries([text])[0],
-            vector_weight=vector_weight,
+            vector=vector,
+            vector_weight=0 if vector is None else vector_weight,
             limit=limit,
             audiences=scope.audiences,
             source_ids=self._source_ids(scope),
@@ -62,7 +71,7 @@ class Searcher:
                     heading=section.heading,
                     text=section.text,
                     document=document.name,
-                    url=_link(document, section),
+                    url=section_link(document, section),
                     audience=source.audience,
                     score=scores[chunk.id],
                 )
@@ -77,6 +86,17 @@ class Searcher:
             found = contacts_by_frequency(session)
         return next((address for address, source in found if scope.covers(source)), None)
 
+    def _vector(self, text: str) -> Vectors | None:
+        try:
+            # A lone surrogate, which JSON can carry, is more than a tokenizer takes.
+            vector: Vectors = self._embedder.embed_queries(
+                [text.encode(errors="replace").decode()]
+            )[0]
+        except EmbeddingError as error:
+            logger.warning("Searching by keyword alone. %s", error)
+            return None
+        return vector
+
     def _source_ids(self, scope: Scope) -> set[str] | None:
         if scope.sources is None:
             return None
@@ -84,7 +104,7 @@ class Searcher:
             return {source.id for source in all_sources(session) if scope.covers(source)}
 
 
-def _link(document: Document, section: Section) -> str | None:
+def section_link(document: Document, section: Section) -> str | None:
     if document.url and section.anchor and "#" not in document.url:
-        return f"{document.url}#{quote(section.anchor, safe='=')}"
+        return f"{document.url}#{quote(unquote(section.anchor), safe='=:')}"
     return document.url

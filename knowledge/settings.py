@@ -1,8 +1,16 @@
-from pydantic import Field
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, HttpUrl, SecretStr
 
 from db.settings import SettingsGroup
+from knowledge.schedule import checked_schedule
+from knowledge.sources.links import checked_base_url
+from knowledge.sources.selection import checked_patterns
 
 DEFAULT_EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+
+Patterns = Annotated[tuple[str, ...], AfterValidator(checked_patterns)]
+Schedule = Annotated[str, AfterValidator(checked_schedule)]
 
 
 class KnowledgeSettings(SettingsGroup):
@@ -13,6 +21,75 @@ class KnowledgeSettings(SettingsGroup):
     chunk_size: int = Field(default=1000, ge=100)
     """The most characters of a chunk, the unit that is searched."""
     max_file_mb: float = Field(default=50, gt=0)
-    """A larger file is named and passed over."""
+    """A larger file or page is named and passed over."""
+    include: Patterns = ()
+    """Read only the paths that match, written as in .gitignore. A source may have its own."""
+    exclude: Patterns = ()
+    """Pass over the paths that match, in every source."""
     embedding_model: str = DEFAULT_EMBEDDING_MODEL
-    """A BERT sentence encoder: its name on huggingface.co, or a local folder."""
+    """A BERT sentence encoder (hub name or folder), or Gemini's, such as gemini-embedding-001."""
+    embedding_dimensions: int = Field(default=768, ge=128, le=3072)
+    """The length of Gemini's vectors. A local model has its own."""
+    query_prefix: str = ""
+    """What a local model wants before a question, such as "query: " for E5."""
+    document_prefix: str = ""
+    """What a local model wants before a chunk, such as "passage: " for E5."""
+
+
+class SyncSettings(SettingsGroup):
+    """When and how sources are brought up to date."""
+
+    schedule: Schedule = "1h"
+    """For a source with none of its own: an interval (30m, 6h, 1d), a cron line, or off."""
+    give_way_seconds: float = Field(default=1.5, ge=0)
+    """How long a sync pauses for each question."""
+    max_pages: int = Field(default=5000, ge=1)
+    """The most pages that are requested from one site in one sync."""
+    max_site_mb: float = Field(default=500, gt=0)
+    """The most that is read from one site in one sync."""
+    page_timeout_seconds: float = Field(default=30, gt=0)
+    """How long one page may take."""
+    git_timeout_seconds: float = Field(default=600, gt=0)
+    """How long fetching a repository may take."""
+
+
+class SummarySettings(SettingsGroup):
+    """Section summaries, which a language model writes so that search finds more."""
+
+    after_sync: bool = False
+    """Summarize new and changed sections after each ingest and sync."""
+    batch_size: int = Field(default=10, ge=1, le=50)
+    """How many sections go into one request."""
+    requests_per_minute: float = Field(default=5, gt=0)
+    """The most requests a minute, retries included. Leave some of your quota for answers."""
+
+
+class WeaviateSettings(SettingsGroup):
+    """A Weaviate server as the index, in place of the embedded one."""
+
+    url: HttpUrl | None = None
+    """Switches Weaviate on, such as http://localhost:8080."""
+    api_key: SecretStr | None = None
+    """For Weaviate Cloud, or a server that asks for one."""
+    grpc_host: str | None = None
+    """Unset, the host of `url`. Weaviate Cloud's is found from its address."""
+    grpc_port: int = Field(default=50051, ge=1, le=65535)
+    """The port of the server's gRPC API."""
+    collection: str = Field(default="Footnote", pattern=r"^[A-Za-z][0-9A-Za-z_]*$")
+    """The collection that Footnote creates and owns. Each database needs its own."""
+    replicas: int = Field(default=1, ge=1)
+    """How many nodes hold each chunk. A change takes `footnote reindex`."""
+    shards: int | None = Field(default=None, ge=1)
+    """Unset, one for each node. A change takes `footnote reindex`."""
+    timeout_seconds: float = Field(default=30, gt=0)
+    """How long one request may take."""
+
+
+class SourceOptions(SettingsGroup):
+    """What one source was given at `footnote ingest`. It keeps each until it is given another."""
+
+    base_url: Annotated[str, AfterValidator(checked_base_url)] = ""
+    include: Patterns = ()
+    exclude: Patterns = ()
+    schedule: Schedule | None = None
+    credentials: str | None = Field(default=None, repr=False)

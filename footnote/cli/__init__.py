@@ -8,7 +8,19 @@ import warnings
 import typer
 
 from db.errors import FootnoteError
-from footnote.cli import ask, demo, evaluate, ingest, records, search, serve, setup, tickets
+from footnote.cli import (
+    ask,
+    demo,
+    evaluate,
+    ingest,
+    inspect,
+    records,
+    search,
+    serve,
+    setup,
+    sources,
+    tickets,
+)
 
 
 def build_cli() -> typer.Typer:
@@ -24,6 +36,9 @@ def build_cli() -> typer.Typer:
         cli.command()(command)
     for command in (ingest.ingest, ask.ask, ask.chat, serve.serve):
         cli.command()(command)
+    for command in (ingest.sync, ingest.reindex, ingest.summarize, inspect.inspect):
+        cli.command()(command)
+    cli.add_typer(sources.commands, name="sources")
     cli.command()(search.search)
     cli.command("eval")(evaluate.evaluate)
     cli.add_typer(records.commands, name="records")

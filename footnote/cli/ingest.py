@@ -1,44 +1,134 @@
-from typing import TYPE_CHECKING, Annotated
+"""The commands that fill the library and the index."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from db.errors import FootnoteError
 from footnote.cli.common import open_app
+from footnote.cli.progress import progress_bar
 
 if TYPE_CHECKING:
+    from db.documents import Source
     from footnote.app import App
+    from knowledge.intake import SyncReport
+    from knowledge.sources.address import Address
+
+Item = TypeVar("Item", "Address", "Source")
+
+SourcesArgument = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[SOURCE]...", help="Locations or ids. Without any, all sources."),
+]
 
 
 def ingest(
-    locations: Annotated[list[str], typer.Argument(metavar="PATH_OR_URL...")],
+    locations: Annotated[
+        list[str],
+        typer.Argument(metavar="PATH_OR_URL...", help="A folder, file, git repository or site."),
+    ],
     audience: Annotated[
         str | None,
         typer.Option(help="Who may read it: public, internal (a new source's default) or a name."),
     ] = None,
+    base_url: Annotated[
+        str | None, typer.Option(help="Where its files are published, for links in citations.")
+    ] = None,
+    include: Annotated[
+        list[str] | None, typer.Option(help="Read only paths that match. May be repeated.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(help="Pass over paths that match. May be repeated.")
+    ] = None,
+    schedule: Annotated[
+        str | None, typer.Option(help="When serve syncs it: 30m, 6h, a cron line, or off.")
+    ] = None,
+    branch: Annotated[str, typer.Option(help="A repository's branch or tag.")] = "",
+    subfolder: Annotated[str, typer.Option(help="The folder of a repository to read.")] = "",
 ) -> None:
-    """Add a source, or bring it up to date."""
+    """Add a source, or bring it up to date. It keeps its options until you give others."""
+    from knowledge.sources.address import locate
+
+    options = {"base_url": base_url, "include": include, "exclude": exclude, "schedule": schedule}
+    given = {name: value for name, value in options.items() if value is not None}
+    addresses = [locate(location, branch, subfolder) for location in locations]
     with open_app() as app:
-        for location in locations:
-            ingest_with_progress(app, location, audience)
-
-
-def ingest_with_progress(app: "App", location: str, audience: str | None) -> None:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task("Starting", total=None)
-        report = app.library.ingest(
-            location,
-            audience,
-            lambda stage, done, total: progress.update(
-                task, description=stage, completed=done, total=total
-            ),
+        _refresh_each(
+            app, addresses, lambda address: ingest_with_progress(app, address, audience, **given)
         )
+
+
+def ingest_with_progress(
+    app: "App", location: "str | Address", audience: str | None, **options: Any
+) -> None:
+    with progress_bar() as on_progress:
+        report = app.library.ingest(location, audience, on_progress, **options)
+    _show(report)
+
+
+def sync(sources: SourcesArgument = None) -> None:
+    """Bring sources up to date now."""
+
+    def sync_one(source: "Source") -> None:
+        with progress_bar() as on_progress:
+            report = app.library.sync(source, on_progress)
+        _show(report)
+
+    with open_app() as app:
+        _refresh_each(app, _chosen(app, sources), sync_one)
+
+
+def reindex() -> None:
+    """Build the search index anew from the database, with the vectors that are cached there."""
+    with open_app(needs_documents=True) as app:
+        with progress_bar() as on_progress:
+            embedded = app.library.reindex(on_progress)
+        typer.echo(
+            f"Indexed {app.library.count_documents()} documents. {embedded} chunks embedded."
+        )
+
+
+def summarize(sources: SourcesArgument = None) -> None:
+    """Have the model summarize each section that has no summary yet, so that search finds more."""
+    with open_app(needs_documents=True) as app:
+        _summarize(app, _chosen(app, sources))
+
+
+def _summarize(app: "App", sources: list["Source"]) -> None:
+    from footnote.wiring.summaries import build_summarizer
+
+    summarizer = build_summarizer(app)
+    for source in sources:
+        with progress_bar() as on_progress:
+            report = summarizer.summarize(source, on_progress)
+        left = f" The model gave none for {report.missing} sections." if report.missing else ""
+        typer.echo(f"{source.location}: {report.written} summaries written.{left}")
+
+
+def _show(report: "SyncReport") -> None:
     for path, cause in report.unreadable.items():
         typer.echo(f"Skipped {path}: {cause}", err=True)
-    typer.echo(
-        f"{report.location} ({report.audience}): {report.documents} documents. "
-        f"Files: {report.added} added, {report.changed} changed, {report.removed} removed, "
-        f"{report.unchanged} unchanged. {report.embedded} chunks embedded."
-    )
+    typer.echo(report)
+
+
+def _chosen(app: "App", names: list[str] | None) -> list["Source"]:
+    catalog = app.library.catalog
+    if sources := [catalog.find(name) for name in names or []] or catalog.sources():
+        return sources
+    raise FootnoteError("There are no sources yet. Run: footnote ingest PATH")
+
+
+def _refresh_each(app: "App", items: list[Item], work: Callable[[Item], None]) -> None:
+    """A source that fails keeps none of the others from their turn."""
+    refreshed = []
+    for item in items:
+        try:
+            work(item)
+            refreshed.append(item.location)
+        except FootnoteError as error:
+            typer.echo(f"Error: {error}", err=True)
+    if refreshed and app.settings.summaries.after_sync:
+        _summarize(app, _chosen(app, refreshed))
+    if len(refreshed) < len(items):
+        raise typer.Exit(1)

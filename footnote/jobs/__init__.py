@@ -3,9 +3,9 @@
 from apscheduler.schedulers.base import BaseScheduler
 
 from footnote.app import App
-from footnote.jobs import housekeeping, tickets
+from footnote.jobs import housekeeping, sync, tickets
 
 
 def schedule_jobs(scheduler: BaseScheduler, app: App) -> None:
-    for module in (housekeeping, tickets):
+    for module in (housekeeping, sync, tickets):
         module.schedule(scheduler, app)

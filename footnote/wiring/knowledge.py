@@ -1,6 +1,8 @@
+import logging
 from functools import cached_property
 
 from db.database import Database
+from db.errors import FootnoteError
 from footnote.settings import Settings
 from knowledge.encoders import Embedder
 from knowledge.encoders.embedder import LocalEmbedder
@@ -10,6 +12,9 @@ from knowledge.indexer import Indexer
 from knowledge.library import Library
 from knowledge.search import Searcher
 from knowledge.settings import DEFAULT_EMBEDDING_MODEL
+from knowledge.traffic import Traffic
+
+logger = logging.getLogger(__name__)
 
 
 class Knowledge:
@@ -18,6 +23,7 @@ class Knowledge:
     def __init__(self, settings: Settings, database: Database) -> None:
         self._settings = settings
         self._database = database
+        self.traffic = Traffic(settings.home / "last-question", settings.sync.give_way_seconds)
 
     @cached_property
     def local_embedder(self) -> Embedder:
@@ -26,21 +32,47 @@ class Knowledge:
 
     @cached_property
     def embedder(self) -> Embedder:
-        name = self._settings.knowledge.embedding_model
-        return self.local_embedder if name == DEFAULT_EMBEDDING_MODEL else LocalEmbedder(name)
+        chosen, key = self._settings.knowledge, self._settings.gemini_api_key
+        model, prefixes = chosen.embedding_model, (chosen.query_prefix, chosen.document_prefix)
+        if model.startswith("gemini-"):
+            if not key:
+                raise FootnoteError(f"The embedding model {model} needs GEMINI_API_KEY. Set it.")
+            from knowledge.encoders.gemini import GeminiEmbedder
+
+            return GeminiEmbedder(model, chosen.embedding_dimensions, key.get_secret_value())
+        if model == DEFAULT_EMBEDDING_MODEL and not any(prefixes):
+            return self.local_embedder
+        return LocalEmbedder(model, *prefixes)
 
     @cached_property
     def index(self) -> Index:
+        if self._settings.weaviate.url:
+            from knowledge.index.weaviate import WeaviateIndex  # Its client is slow to import.
+
+            return WeaviateIndex(self._settings.weaviate, self.embedder.name)
         return EmbeddedIndex(self._settings.home / "index.db")
 
     @cached_property
     def library(self) -> Library:
-        indexer = Indexer(self._database, self.index, self.embedder)
-        return Library(self._database, indexer, self._settings.knowledge)
+        settings = self._settings
+        return Library(
+            self._database,
+            Indexer(self._database, self.index, self.embedder, self.traffic),
+            self.traffic,
+            settings.home / "sources",
+            settings.knowledge,
+            settings.sync,
+        )
 
     @cached_property
     def searcher(self) -> Searcher:
-        return Searcher(self._database, self.index, self.embedder)
+        catalog = self.library.catalog
+        if any(map(catalog.is_outdated, catalog.sources())):
+            logger.warning(
+                "The embedding model or the index has changed, so search misses documents. "
+                "Run: footnote reindex"
+            )
+        return Searcher(self._database, self.index, self.embedder, self.traffic)
 
     def close(self) -> None:
         if "index" in vars(self):

@@ -1,12 +1,24 @@
-"""The small local models: a sentence embedder and a cross-encoder, both on CTranslate2."""
+"""Sentence embedders and a cross-encoder. The local ones run on CTranslate2."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from db.errors import FootnoteError
+
 Vectors = NDArray[np.float32]
+GiveWay = Callable[[], None]
+"""Called between the steps of background work. It blocks while other work should go first."""
+
+
+class EmbeddingError(FootnoteError):
+    """An embedding service gave no vectors."""
+
+
+def unit_length(vectors: Vectors) -> Vectors:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
 
 
 class Embedder(Protocol):
@@ -15,6 +27,6 @@ class Embedder(Protocol):
     @property
     def name(self) -> str: ...
 
-    def embed_documents(self, texts: Sequence[str]) -> Vectors: ...
+    def embed_documents(self, texts: Sequence[str], give_way: GiveWay | None = None) -> Vectors: ...
 
     def embed_queries(self, texts: Sequence[str]) -> Vectors: ...

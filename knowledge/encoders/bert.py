@@ -9,7 +9,7 @@ import ctranslate2
 import numpy as np
 from tokenizers import Tokenizer
 
-from knowledge.encoders import Vectors
+from knowledge.encoders import GiveWay, Vectors
 from knowledge.encoders.cache import TOKENIZER_FILE, converted_model
 
 # Larger batches are no faster on a CPU, and their memory is never given back.
@@ -40,6 +40,8 @@ class Bert:
             str(self.folder), compute_type="auto", inter_threads=workers, intra_threads=1
         )
         self._pool = ThreadPoolExecutor(workers, thread_name_prefix="encoder")
+        # Threads of its own, so that a question never queues behind a sync.
+        self._background = ThreadPoolExecutor(workers, thread_name_prefix="background-encoder")
 
     def tokenize(self, text: str) -> list[int]:
         return self._tokenizer.encode(
@@ -47,11 +49,16 @@ class Bert:
         ).ids
 
     def run(
-        self, inputs: Sequence[Tokens], read: Callable[[Any, list[Tokens]], Vectors]
+        self,
+        inputs: Sequence[Tokens],
+        read: Callable[[Any, list[Tokens]], Vectors],
+        give_way: GiveWay | None = None,
     ) -> Vectors:
         """What `read` takes from the encoder's output for each input, in the inputs' order."""
 
         def forward(batch: list[Tokens]) -> Vectors:
+            if give_way:
+                give_way()
             output = self._encoder.forward_batch(
                 [tokens.ids for tokens in batch],
                 token_type_ids=[tokens.type_ids for tokens in batch],
@@ -59,7 +66,8 @@ class Bert:
             return read(output, batch)
 
         order = sorted(range(len(inputs)), key=lambda at: -len(inputs[at].ids))
-        results = self._pool.map(forward, _batches([inputs[at] for at in order]))
+        pool = self._background if give_way else self._pool
+        results = pool.map(forward, _batches([inputs[at] for at in order]))
         return np.array(list(chain.from_iterable(results)), np.float32)[np.argsort(order)]
 
 

@@ -23,11 +23,16 @@ _REQUIRED = ("config.json", WEIGHTS_FILE, TOKENIZER_FILE)
 _COPIED = (TOKENIZER_FILE, SENTENCE_CONFIG_FILE, POOLING_CONFIG_FILE)
 
 
+def model_version(name: str) -> str:
+    """A hub model's name. A local folder's also tells when its weights were replaced."""
+    weights = Path(name).expanduser() / WEIGHTS_FILE
+    return f"{weights.resolve()} {weights.stat().st_mtime_ns}" if weights.exists() else name
+
+
 def converted_model(name: str) -> Path:
     """The folder of the runnable form of a hub model or a local checkpoint."""
     local = Path(name).expanduser()
-    weights = local / WEIGHTS_FILE
-    version = f"{weights.resolve()} {weights.stat().st_mtime_ns}" if weights.exists() else name
+    version = model_version(name)
     folder = user_cache_path("footnote") / "models" / f"{local.name}-{digest(version)[:8]}"
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)

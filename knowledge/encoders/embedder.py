@@ -1,43 +1,56 @@
 import json
 from collections.abc import Sequence
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from knowledge.encoders import Vectors
+from knowledge.encoders import GiveWay, Vectors, unit_length
 from knowledge.encoders.bert import Bert, Tokens, windows
-from knowledge.encoders.cache import POOLING_CONFIG_FILE, SENTENCE_CONFIG_FILE
+from knowledge.encoders.cache import POOLING_CONFIG_FILE, SENTENCE_CONFIG_FILE, model_version
 
 
 class LocalEmbedder:
-    """A sentence-transformers model. A text past its limit is the mean of its windows."""
+    """A sentence-transformers model, loaded at first use. A long text is its windows' mean."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self._bert = Bert(name)
-        folder = self._bert.folder
-        self._window = _config(folder / SENTENCE_CONFIG_FILE).get("max_seq_length", 256) - 2
-        self._first_token_only = _config(folder / POOLING_CONFIG_FILE).get("pooling_mode_cls_token")
+    def __init__(self, model: str, query_prefix: str = "", document_prefix: str = "") -> None:
+        self._model = model
+        self._query_prefix = query_prefix
+        self._document_prefix = document_prefix
+        # Cached vectors go by this name, so it holds all that shapes a document's vector.
+        self.name = model_version(model) + (
+            f" after {document_prefix!r}" if document_prefix else ""
+        )
 
-    def embed_documents(self, texts: Sequence[str]) -> Vectors:
-        bert = self._bert
-        pieces = [windows(bert.tokenize(text), self._window) for text in texts]
-        inputs = [Tokens([bert.start, *ids, bert.end]) for piece in pieces for ids in piece]
-        starts = np.cumsum([0, *map(len, pieces[:-1])])
-        sums = np.add.reduceat(bert.run(inputs, self._pooled), starts)
-        return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True), np.float32)
+    def embed_documents(self, texts: Sequence[str], give_way: GiveWay | None = None) -> Vectors:
+        return self._embed(self._document_prefix, texts, give_way)
 
     def embed_queries(self, texts: Sequence[str]) -> Vectors:
-        return self.embed_documents(texts)
+        return self._embed(self._query_prefix, texts, None)
+
+    @cached_property
+    def _bert(self) -> Bert:
+        return Bert(self._model)
+
+    @cached_property
+    def _config(self) -> dict[str, Any]:
+        files = (self._bert.folder / name for name in (SENTENCE_CONFIG_FILE, POOLING_CONFIG_FILE))
+        tables = (json.loads(file.read_bytes()) for file in files if file.exists())
+        return {key: value for table in tables for key, value in table.items()}
+
+    def _embed(self, prefix: str, texts: Sequence[str], give_way: GiveWay | None) -> Vectors:
+        bert = self._bert
+        opening = [bert.start, *bert.tokenize(prefix.strip())]
+        size = (self._config.get("max_seq_length") or 256) - len(opening) - 1
+        pieces = [windows(bert.tokenize(text), size) for text in texts]
+        inputs = [Tokens([*opening, *ids, bert.end]) for piece in pieces for ids in piece]
+        starts = np.cumsum([0, *map(len, pieces[:-1])])
+        return unit_length(np.add.reduceat(bert.run(inputs, self._pooled, give_way), starts))
 
     def _pooled(self, output: Any, batch: list[Tokens]) -> Vectors:
         states = np.asarray(output.last_hidden_state)
-        lengths = [1 if self._first_token_only else len(tokens.ids) for tokens in batch]
+        first_token_only = self._config.get("pooling_mode_cls_token")
+        lengths = [1 if first_token_only else len(tokens.ids) for tokens in batch]
         return np.array(
             [row[:size].mean(axis=0) for row, size in zip(states, lengths, strict=True)]
         )
-
-
-def _config(file: Path) -> dict[str, Any]:
-    return dict(json.loads(file.read_bytes())) if file.exists() else {}

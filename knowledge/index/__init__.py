@@ -22,7 +22,8 @@ class Entry:
 class Query:
     terms: Sequence[str]
     model: str
-    vector: Vectors
+    vector: Vectors | None
+    """None, with a weight of 0, to search by keyword only."""
     vector_weight: float
     limit: int
     audiences: Collection[str] | None
@@ -30,12 +31,18 @@ class Query:
 
 
 class Index(Protocol):
+    @property
+    def name(self) -> str:
+        """Tells it from any other index that the same database may have filled."""
+
     def contents(self, source_id: str) -> dict[str, tuple[str, str]]:
         """The audience and model under which each chunk of a source is held, by chunk id."""
 
     def put(self, entries: Sequence[Entry]) -> None: ...
 
     def remove(self, chunk_ids: Collection[str]) -> None: ...
+
+    def clear(self) -> None: ...
 
     def search(self, query: Query) -> dict[str, float]:
         """Chunk ids, best first, with scores from 0 to 1 that rank but measure no confidence."""

@@ -11,8 +11,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
+from sqlalchemy.exc import DatabaseError
 
 from db.database import connect
+from db.errors import FootnoteError
 from knowledge.encoders import Vectors
 from knowledge.index import Entry, Query
 
@@ -47,13 +49,20 @@ class _Snapshot:
 
 
 class EmbeddedIndex:
+    name = "embedded"
+
     def __init__(self, file: Path) -> None:
         self._engine = connect(f"sqlite:///{file}")
         self._snapshot: _Snapshot | None = None
         self._loading = threading.Lock()
-        with self._engine.execution_options(writes=True).begin() as connection:
-            for statement in _SCHEMA:
-                connection.exec_driver_sql(statement)
+        try:
+            with self._engine.execution_options(writes=True).begin() as connection:
+                for statement in _SCHEMA:
+                    connection.exec_driver_sql(statement)
+        except DatabaseError as error:
+            raise FootnoteError(
+                f"Cannot open {file} ({error.orig}). Delete it, then run: footnote reindex"
+            ) from error
 
     def contents(self, source_id: str) -> dict[str, tuple[str, str]]:
         with self._engine.connect() as connection:
@@ -82,6 +91,11 @@ class EmbeddedIndex:
         with self._change() as connection:
             _delete(connection, chunk_ids)
 
+    def clear(self) -> None:
+        with self._change() as connection:
+            connection.exec_driver_sql("DELETE FROM keywords")
+            connection.exec_driver_sql("DELETE FROM entries")
+
     def search(self, query: Query) -> dict[str, float]:
         depth = max(query.limit, _FUSION_DEPTH)
         fused: Counter[str] = Counter()
@@ -89,8 +103,9 @@ class EmbeddedIndex:
             if query.vector_weight < 1:
                 by_keyword = _keyword_scores(connection, query, depth)
                 fused.update(_scaled(by_keyword, 1 - query.vector_weight))
-            if query.vector_weight > 0:
-                by_vector = _vector_scores(self._current(connection, query), query, depth)
+            if query.vector is not None and query.vector_weight > 0:
+                snapshot = self._current(connection, query.model, len(query.vector))
+                by_vector = _vector_scores(snapshot, query, query.vector, depth)
                 fused.update(_scaled(by_vector, query.vector_weight))
         return dict(fused.most_common(query.limit))
 
@@ -104,11 +119,11 @@ class EmbeddedIndex:
             yield connection
             connection.exec_driver_sql(f"PRAGMA user_version = {_generation(connection) + 1}")
 
-    def _current(self, connection: Connection, query: Query) -> _Snapshot:
-        version = (_generation(connection), query.model)
+    def _current(self, connection: Connection, model: str, dimensions: int) -> _Snapshot:
+        version = (_generation(connection), model)
         with self._loading:
             if self._snapshot is None or self._snapshot.version != version:
-                self._snapshot = _load(connection, version, len(query.vector))
+                self._snapshot = _load(connection, version, dimensions)
             return self._snapshot
 
 
@@ -151,7 +166,9 @@ def _keyword_scores(connection: Connection, query: Query, depth: int) -> dict[st
     return {row.chunk: row.score for row in connection.exec_driver_sql(_KEYWORD_SEARCH, parameters)}
 
 
-def _vector_scores(snapshot: _Snapshot, query: Query, depth: int) -> dict[str, float]:
+def _vector_scores(
+    snapshot: _Snapshot, query: Query, vector: Vectors, depth: int
+) -> dict[str, float]:
     admitted = [
         (query.source_ids is None or source in query.source_ids)
         and (query.audiences is None or audience in query.audiences)
@@ -159,7 +176,7 @@ def _vector_scores(snapshot: _Snapshot, query: Query, depth: int) -> dict[str, f
     ]
     rows = np.flatnonzero(np.array(admitted, bool)[snapshot.group_of])
     # einsum stays on this thread; a BLAS product would leave others spinning beside the encoders.
-    similarity = np.einsum("ij,j->i", snapshot.vectors, query.vector)
+    similarity = np.einsum("ij,j->i", snapshot.vectors, vector)
     best = rows[np.argsort(-similarity[rows], kind="stable")[:depth]]
     return {snapshot.chunk_ids[row]: float(similarity[row]) for row in best}
 

@@ -1,38 +1,88 @@
 import os
+import stat
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from db.errors import FootnoteError
-from knowledge.formats import is_supported
+from knowledge.formats import READERS, is_supported
 from knowledge.formats.parsed import UnreadableError
+from knowledge.sources.links import file_link
+from knowledge.sources.listing import Listing, SourceFile, Visit
 
 
 class Folder:
     """A folder of files, or a single file."""
 
-    def __init__(self, location: str, max_file_mb: float) -> None:
-        self._path = Path(location)
-        self._root = self._path.parent if self._path.is_file() else self._path
-        self._max_file_mb = max_file_mb
+    def listing(self, visit: Visit) -> Listing:
+        return list_files(Path(visit.location), visit, visit.options.base_url)
 
-    def paths(self) -> list[str]:
-        if not self._path.exists():
-            raise FootnoteError(f"{self._path} does not exist.")
-        files = [self._path] if self._path.is_file() else self._walk()
-        paths = (file.relative_to(self._root).as_posix() for file in files)
-        return sorted(filter(is_supported, paths))
 
-    def read(self, path: str) -> bytes:
-        file = self._root / path
-        try:
-            if file.stat().st_size > self._max_file_mb * 2**20:
-                raise UnreadableError(f"It is over the limit of {self._max_file_mb:g} MB.")
-            return file.read_bytes()
-        except OSError as error:
-            raise UnreadableError(f"{error.strerror}.") from error
+def list_files(top: Path, visit: Visit, base_url: str) -> Listing:
+    listing = Listing()
+    try:
+        is_folder = stat.S_ISDIR(top.stat().st_mode)
+        root = top if is_folder else top.parent
+        paths = sorted(
+            filter(is_supported, _walk(top, visit, listing) if is_folder else [top.name])
+        )
+    except FileNotFoundError as error:
+        raise FootnoteError(f"{visit.location} does not exist.") from error
+    except OSError as error:
+        raise FootnoteError(f"Cannot read {visit.location} ({error.strerror}).") from error
+    for path in paths:
+        if path == _printable(path):
+            read = partial(_read, root / path, visit)
+            listing.files.append(SourceFile(path, read, file_link(base_url, path)))
+        else:
+            listing.skipped[_printable(path)] = "Its name is not UTF-8. Rename it."
+    if not listing.files:
+        raise FootnoteError(
+            f"{visit.location} holds no file to read. Footnote reads {', '.join(READERS)}, "
+            "unless a pattern leaves them out."
+        )
+    return listing
 
-    def _walk(self) -> Iterator[Path]:
-        for folder, subfolders, names in os.walk(self._root):
-            subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-            files = (Path(folder, name) for name in names if not name.startswith("."))
-            yield from (file for file in files if file.resolve().is_relative_to(self._root))
+
+def _walk(root: Path, visit: Visit, listing: Listing) -> Iterator[str]:
+    def relative(path: str | Path) -> str:
+        return Path(path).relative_to(root).as_posix()
+
+    def keep_unlisted(error: OSError) -> None:
+        if Path(error.filename) == root:
+            raise error
+        folder = f"{relative(error.filename)}/"
+        listing.skipped[_printable(folder)] = f"It cannot be listed ({error.strerror})."
+        listing.kept.update(path for path in visit.known if path.startswith(folder))
+
+    def leads_astray(link: Path) -> bool:
+        target = Path(os.path.realpath(link))
+        return not target.is_relative_to(root) or visit.selection.excludes(relative(target))
+
+    for folder, subfolders, names in os.walk(root, onerror=keep_unlisted):
+        subfolders[:] = [
+            name
+            for name in subfolders
+            if not visit.selection.excludes(f"{relative(Path(folder, name))}/")
+        ]
+        for file in (Path(folder, name) for name in names):
+            # Unlike Path's methods, these do not raise where permission is lacking.
+            if os.path.islink(file) and (not os.path.exists(file) or leads_astray(file)):  # noqa: PTH110, PTH114
+                continue
+            if visit.selection.takes(path := relative(file)):
+                yield path
+
+
+def _read(file: Path, visit: Visit) -> bytes:
+    try:
+        status = file.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise UnreadableError("It is a pipe or a device, not a file.")
+        visit.check_size(status.st_size)
+        return file.read_bytes()
+    except OSError as error:
+        raise UnreadableError(f"{error.strerror}.") from error
+
+
+def _printable(path: str) -> str:
+    return path.encode(errors="replace").decode()

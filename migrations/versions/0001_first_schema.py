@@ -210,8 +210,12 @@ def upgrade() -> None:
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("audience", sa.Text(), nullable=False),
         sa.Column("options", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("tried_at", sa.DateTime(), nullable=True),
         sa.Column("synced_at", sa.DateTime(), nullable=True),
+        sa.Column("changed_at", sa.DateTime(), nullable=True),
         sa.Column("failure", sa.Text(), nullable=True),
+        sa.Column("skipped", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("indexed_as", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_sources")),
         sa.UniqueConstraint("location", name=op.f("uq_sources_location")),
     )
@@ -270,6 +274,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("source_id", sa.Text(), nullable=False),
         sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=True),
         sa.Column("fingerprint", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
             ["source_id"], ["sources.id"], name=op.f("fk_files_source_id"), ondelete="CASCADE"
@@ -321,6 +326,16 @@ def upgrade() -> None:
         )
         batch_op.create_index(batch_op.f("ix_sealed_posts_user"), ["user"], unique=False)
 
+    op.create_table(
+        "summaries",
+        sa.Column("source_id", sa.Text(), nullable=False),
+        sa.Column("content_hash", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["source_id"], ["sources.id"], name=op.f("fk_summaries_source_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("source_id", "content_hash", name=op.f("pk_summaries")),
+    )
     op.create_table(
         "ticket_entries",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -385,6 +400,7 @@ def upgrade() -> None:
         sa.Column("heading", sa.Text(), nullable=False),
         sa.Column("anchor", sa.Text(), nullable=True),
         sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("content_hash", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
             ["document_id"],
             ["documents.id"],

@@ -1,0 +1,69 @@
+from dataclasses import asdict
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from footnote.cli.common import JsonOption, open_app, print_json
+from footnote.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from knowledge.catalog import SourceStatus
+
+commands = typer.Typer(help="List the sources and how each stands, or remove one.")
+
+
+@commands.callback(invoke_without_command=True)
+def sources(context: typer.Context, as_json: JsonOption = False) -> None:
+    if context.invoked_subcommand is None:
+        list_sources(as_json)
+
+
+@commands.command("list")
+def list_sources(as_json: JsonOption = False) -> None:
+    """List the sources and how each stands."""
+    with open_app() as app:
+        statuses = app.library.catalog.statuses()
+    if as_json:
+        print_json([asdict(status, dict_factory=_with_iso_times) for status in statuses])
+    else:
+        listed = "\n\n".join(map(_described, statuses))
+        typer.echo(listed or "There are no sources yet. Run: footnote ingest PATH")
+
+
+@commands.command()
+def remove(source: Annotated[str, typer.Argument(help="Its location or id.")]) -> None:
+    """Remove a source and its documents. The files themselves are left alone."""
+    with open_app() as app:
+        found = app.library.catalog.find(source)
+        documents = app.library.count_documents(source_id=found.id)
+        with progress_bar() as on_progress:
+            app.library.remove(found, on_progress)
+    typer.echo(f"Removed {found.location} and its {documents} documents.")
+
+
+def _described(status: "SourceStatus") -> str:
+    from knowledge.catalog import SHORT_ID
+
+    synced = f"{status.synced_at.astimezone():%Y-%m-%d %H:%M}" if status.synced_at else "never"
+    mends = {
+        "ok": "",
+        "failing": f": {status.failure}",
+        "outdated": ": the embedding model or the index has changed. Run: footnote reindex",
+        "unfinished": ": unless a sync is running, run: footnote sync",
+    }
+    lines = [
+        f"{status.id[:SHORT_ID]}  {status.location}",
+        f"{status.kind}, {status.audience}, {status.documents} documents, "
+        f"last synced {synced}, schedule {status.schedule}",
+        status.state + mends[status.state],
+        *(f"skipped {path}: {cause}" for path, cause in status.skipped.items()),
+    ]
+    return "\n  ".join(lines)
+
+
+def _with_iso_times(fields: list[tuple[str, object]]) -> dict[str, object]:
+    return {
+        name: value.isoformat(timespec="seconds") if isinstance(value, datetime) else value
+        for name, value in fields
+    }

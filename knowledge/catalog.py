@@ -1,0 +1,146 @@
+"""The list of sources: adding one, finding one, and how each stands."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from pydantic import ValidationError
+
+from db.base import now
+from db.database import Database
+from db.documents import Source, all_sources, count_documents
+from db.errors import FootnoteError
+from knowledge.access import INTERNAL, audience_name
+from knowledge.ids import digest
+from knowledge.schedule import next_time
+from knowledge.settings import SourceOptions
+from knowledge.sources.address import Address, locate, overlap
+
+SHORT_ID = 8
+
+
+@dataclass(frozen=True)
+class SourceStatus:
+    """All of it is safe to show."""
+
+    id: str
+    location: str
+    kind: str
+    audience: str
+    state: str
+    """ok, failing, unfinished (it is not wholly indexed) or outdated (it needs reindexing)."""
+    documents: int
+    failure: str | None
+    skipped: dict[str, str]
+    schedule: str
+    synced_at: datetime | None
+    changed_at: datetime | None
+    next_sync_at: datetime | None
+    base_url: str
+    include: tuple[str, ...]
+    exclude: tuple[str, ...]
+
+
+class Catalog:
+    def __init__(self, database: Database, index_name: str, default_schedule: str) -> None:
+        self._database = database
+        self._index_name = index_name
+        self._default_schedule = default_schedule
+
+    def sources(self) -> list[Source]:
+        with self._database.read() as session:
+            return all_sources(session)
+
+    def find(self, name: str) -> Source:
+        """By its location, or by its id, whole or as `footnote sources` shortens it."""
+        sources = self.sources()
+        for source in sources:
+            if name in (source.location, source.id, source.id[:SHORT_ID]):
+                return source
+        location = locate(name).location
+        for source in sources:
+            if source.location == location:
+                return source
+        raise FootnoteError(f"{location} is no source. For the list, run: footnote sources")
+
+    def register(
+        self, address: Address, audience: str | None, options: Mapping[str, Any]
+    ) -> tuple[Source, str | None]:
+        """The source, and the audience that it had before, unless it is new."""
+        source_id = digest(address.location)
+        with self._database.write() as session:
+            source = session.get(Source, source_id) or Source(
+                id=source_id, location=address.location, kind=address.kind, options={}
+            )
+            before: str | None = source.audience
+            audience = audience_name(audience) if audience is not None else before or INTERNAL
+            for other in all_sources(session):
+                differs = other is not source and other.audience != audience
+                if differs and overlap(address, Address(other.kind, other.location)):
+                    raise FootnoteError(
+                        f"{address.location} overlaps {other.location}, whose audience is "
+                        f"{other.audience}. Give both one audience, or remove one."
+                    )
+            given = {"credentials": address.credentials} if address.credentials else {}
+            source.options = _checked({**source.options, **options, **given})
+            if audience != before:
+                source.audience, source.changed_at = audience, now()
+            session.add(source)
+        return source, before
+
+    def is_outdated(self, source: Source) -> bool:
+        """Whether it was indexed for another back end or embedding model."""
+        return source.indexed_as not in (None, self._index_name)
+
+    def next_sync(self, source: Source) -> datetime | None:
+        schedule = self._schedule(source)
+        unattended = not source.failure and source.indexed_as != self._index_name
+        if schedule != "off" and unattended:
+            return now()
+        return next_time(schedule, source.tried_at or now())
+
+    def statuses(self) -> list[SourceStatus]:
+        return [self._status(source) for source in self.sources()]
+
+    def _status(self, source: Source) -> SourceStatus:
+        options = SourceOptions(**source.options)
+        with self._database.read() as session:
+            documents = count_documents(session, source_id=source.id)
+        return SourceStatus(
+            id=source.id,
+            location=source.location,
+            kind=source.kind,
+            audience=source.audience,
+            state=self._state(source),
+            documents=documents,
+            failure=source.failure,
+            skipped=source.skipped,
+            schedule=self._schedule(source),
+            synced_at=source.synced_at,
+            changed_at=source.changed_at,
+            next_sync_at=self.next_sync(source),
+            base_url=options.base_url,
+            include=options.include,
+            exclude=options.exclude,
+        )
+
+    def _state(self, source: Source) -> str:
+        if source.failure:
+            return "failing"
+        if self.is_outdated(source):
+            return "outdated"
+        return "ok" if source.indexed_as else "unfinished"
+
+    def _schedule(self, source: Source) -> str:
+        return source.options.get("schedule") or self._default_schedule
+
+
+def _checked(options: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        return SourceOptions(**options).model_dump(mode="json", exclude_defaults=True)
+    except ValidationError as error:
+        first = error.errors()[0]
+        flag = str(first["loc"][0]).replace("_", "-")
+        cause = first["msg"].removeprefix("Value error, ")
+        raise FootnoteError(f"Bad --{flag}: {cause}.") from error

@@ -1,0 +1,56 @@
+"""The collection, declared in full: Weaviate's defaults would let `public` match `not-public`."""
+
+from typing import Any
+
+from weaviate import WeaviateClient
+from weaviate.classes.config import Configure, DataType, Property, StopwordsPreset, Tokenization
+from weaviate.collections import Collection
+
+from db.errors import FootnoteError
+from knowledge.ids import digest
+from knowledge.settings import WeaviateSettings
+
+Chunks = Collection[Any, Any]
+
+_EXACT = ("chunk", "source", "audience", "model")
+# Terms come split and stemmed, so the server has nothing to add.
+_TOKENIZATION = dict.fromkeys(_EXACT, Tokenization.FIELD) | {"terms": Tokenization.WHITESPACE}
+
+
+def vector_name(model: str) -> str:
+    """Each embedder has a vector index of its own, so that their vectors never meet."""
+    return f"v{digest(model)[:12]}"
+
+
+def declared(client: WeaviateClient, settings: WeaviateSettings, model: str) -> Chunks:
+    """The collection, created or given the model's vector index if need be."""
+    vector = Configure.Vectors.self_provided(name=vector_name(model))
+    if not client.collections.exists(settings.collection):
+        client.collections.create(
+            settings.collection,
+            properties=[
+                Property(
+                    name=name,
+                    data_type=DataType.TEXT,
+                    tokenization=tokenization,
+                    index_filterable=name in _EXACT,
+                    index_searchable=name not in _EXACT,
+                )
+                for name, tokenization in _TOKENIZATION.items()
+            ],
+            vector_config=vector,
+            # Stop words are dropped from filters too, and "it" is a likely audience.
+            inverted_index_config=Configure.inverted_index(stopwords_preset=StopwordsPreset.NONE),
+            replication_config=Configure.replication(factor=settings.replicas),
+            sharding_config=Configure.sharding(desired_count=settings.shards),
+        )
+    chunks: Chunks = client.collections.use(settings.collection)
+    config = chunks.config.get()
+    if {each.name: each.tokenization for each in config.properties} != _TOKENIZATION:
+        raise FootnoteError(
+            f"Weaviate's collection {settings.collection} was not made by Footnote. "
+            "Name another in FOOTNOTE_WEAVIATE__COLLECTION."
+        )
+    if vector_name(model) not in (config.vector_config or {}):
+        chunks.config.add_vector(vector_config=vector)
+    return chunks

@@ -1,0 +1,131 @@
+"""Makes SQL agree with a source's listing, parsing only the files that changed."""
+
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+
+from db.base import Base
+from db.database import Database
+from db.documents import Chunk, File, mark_changed, remove_files
+from db.summaries import drop_unused_summaries
+from knowledge.formats import parse
+from knowledge.formats.parsed import ParsedDocument, UnreadableError, reading
+from knowledge.ids import digest
+from knowledge.indexer import Indexer
+from knowledge.progress import OnProgress
+from knowledge.rows import document_rows
+from knowledge.settings import KnowledgeSettings
+from knowledge.sources.listing import Listing, SourceFile
+from knowledge.traffic import Traffic
+
+# About this much work is stored at a time, and no more is lost if the process is killed.
+_SECONDS_PER_TRANSACTION = 0.5
+
+
+@dataclass
+class SyncReport:
+    source_id: str
+    location: str
+    audience: str
+    documents: int = 0
+    added: int = 0
+    changed: int = 0
+    removed: int = 0
+    unchanged: int = 0
+    embedded: int = 0
+    unreadable: dict[str, str] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return (
+            f"{self.location} ({self.audience}): {self.documents} documents. "
+            f"Files: {self.added} added, {self.changed} changed, {self.removed} removed, "
+            f"{self.unchanged} unchanged. {self.embedded} chunks embedded."
+        )
+
+
+class Intake:
+    def __init__(
+        self, database: Database, indexer: Indexer, traffic: Traffic, settings: KnowledgeSettings
+    ) -> None:
+        self._database = database
+        self._indexer = indexer
+        self._traffic = traffic
+        self._settings = settings
+
+    def store(
+        self,
+        listing: Listing,
+        known: Mapping[str, File],
+        report: SyncReport,
+        on_progress: OnProgress,
+    ) -> None:
+        source_id = report.source_id
+        report.unreadable |= listing.skipped
+        if gone := known.keys() - {file.path for file in listing.files} - listing.kept:
+            with self._database.write() as session:
+                remove_files(session, source_id, gone)
+                mark_changed(session, source_id)
+        report.removed = len(gone)
+        for changes in self._changes(listing.files, known, report, on_progress):
+            rows = [row for file_rows in changes.values() for row in file_rows]
+            with self._database.write() as session:
+                remove_files(session, source_id, changes)
+                session.add_all(rows)
+                mark_changed(session, source_id)
+            self._indexer.put(source_id, (row.id for row in rows if isinstance(row, Chunk)))
+            report.added += len(changes.keys() - known.keys())
+            report.changed += len(changes.keys() & known.keys())
+        with self._database.write() as session:
+            drop_unused_summaries(session, source_id)
+
+    def _changes(
+        self,
+        files: list[SourceFile],
+        known: Mapping[str, File],
+        report: SyncReport,
+        on_progress: OnProgress,
+    ) -> Iterator[dict[str, list[Base]]]:
+        """The rows of new and edited files by path, a transaction's worth at a time."""
+        changes: dict[str, list[Base]] = {}
+        started = time.monotonic()
+        for done, file in enumerate(files):
+            on_progress("Reading", done, len(files))
+            try:
+                if rows := self._rows(report.source_id, file, known.get(file.path)):
+                    changes[file.path] = rows
+                else:
+                    report.unchanged += 1
+            except UnreadableError as error:
+                report.unreadable[file.path] = str(error)
+            if changes and time.monotonic() - started > _SECONDS_PER_TRANSACTION:
+                yield changes
+                changes, started = {}, time.monotonic()
+        if changes:
+            yield changes
+
+    def _rows(self, source_id: str, file: SourceFile, known: File | None) -> list[Base]:
+        settings = self._settings
+        content = file.read()
+        fingerprint = digest(
+            sha256(content).digest(), file.url, settings.section_size, settings.chunk_size
+        )
+        if known and known.fingerprint == fingerprint:
+            return []
+        self._traffic.give_way()
+        row = File(
+            id=digest(source_id, file.path),
+            source_id=source_id,
+            path=file.path,
+            url=file.url,
+            fingerprint=fingerprint,
+        )
+        documents = _parse(file, content)
+        with reading():
+            return [row, *(new for each in documents for new in document_rows(row, each, settings))]
+
+
+def _parse(file: SourceFile, content: bytes) -> list[ParsedDocument]:
+    if file.path.lower().endswith(file.suffix):
+        return parse(file.path, content)
+    return [replace(each, name=file.path) for each in parse(file.path + file.suffix, content)]

@@ -1,0 +1,117 @@
+"""What a typed location means: its kind, its one spelling, and the credentials taken out of it."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+from db.errors import FootnoteError
+
+FILE_VIEWERS = {"github.com": "blob", "gitlab.com": "-/blob", "bitbucket.org": "src"}
+
+_SCHEME = re.compile(r"[a-z][a-z0-9+]*://", re.IGNORECASE)
+_SCP_STYLE = re.compile(r"([\w.-]+@[\w.-]+):/?(.+)")
+# People paste passwords unescaped, so one may hold any character. A colon and digits is a port.
+_CREDENTIALS = re.compile(r"(?<=://)([^/:@]*:(?!\d+/).*|[^/]*)@")
+_BROWSED_FOLDER = re.compile(r"(.+?)(?:/-)?/tree/([^/]+)/?(.*)")
+_WEB = ("http", "https")
+
+
+@dataclass(frozen=True)
+class Address:
+    kind: str
+    location: str
+    """Safe to show. A repository's ends with `#branch:subfolder` where either is chosen."""
+    credentials: str | None = field(default=None, repr=False)
+
+
+def locate(text: str, branch: str = "", subfolder: str = "") -> Address:
+    if not text.strip():
+        raise FootnoteError("The location is empty. Give a folder, a repository or a site.")
+    if not _SCHEME.match(text) and not _SCP_STYLE.fullmatch(text):
+        return _local(text, branch, subfolder)
+    url, credentials = _without_credentials(text.strip().removeprefix("git+"))
+    try:
+        parts = urlsplit(as_url(url))
+        host = f"{parts.hostname or ''}:{parts.port or ''}".rstrip(":")
+    except ValueError as error:
+        raise FootnoteError(f"{url} is no valid address.") from error
+    if parts.scheme not in (*_WEB, "ssh", "git", "file") or not (host or parts.scheme == "file"):
+        raise FootnoteError(f"Cannot read {url}. Give a folder, a git URL or an http(s) address.")
+    named_git = text.startswith("git+") or parts.path.rstrip("/").endswith(".git")
+    if parts.scheme in _WEB and not (named_git or branch or subfolder or host in FILE_VIEWERS):
+        site = f"{parts.scheme}://{parts.netloc.lower()}{parts.path or '/'}"
+        return Address("site", site, credentials)
+    remote, own_branch, own_subfolder = split_repository(url)
+    if host in FILE_VIEWERS and (browsed := _BROWSED_FOLDER.fullmatch(remote)):
+        remote, own_branch, own_subfolder = map(unquote, browsed.groups())
+    remote = remote.partition("?")[0].rstrip("/")
+    location = _repository(remote, branch or own_branch, subfolder or own_subfolder)
+    return Address("git", location, credentials)
+
+
+def split_repository(location: str) -> tuple[str, str, str]:
+    """The remote, the branch and the subfolder."""
+    remote, _, choice = location.partition("#")
+    branch, _, subfolder = choice.partition(":")
+    return remote, branch, subfolder
+
+
+def as_url(remote: str) -> str:
+    scp_style = _SCP_STYLE.fullmatch(remote)
+    return f"ssh://{scp_style[1]}/{scp_style[2]}" if scp_style else remote
+
+
+def site_folder(url: str) -> str:
+    """The path under which a site's pages lie: that of its address, less a file's name."""
+    folder, _, last = urlsplit(url).path.rpartition("/")
+    is_file = not last or re.search(r"\.[a-z]+$", last, re.IGNORECASE)
+    return f"{folder}/" if is_file else f"{folder}/{last}/"
+
+
+def overlap(one: Address, other: Address) -> bool:
+    """Whether one lies within the other. All branches of a repository count as one place."""
+    first, second = _place(one), _place(other)
+    return first.is_relative_to(second) or second.is_relative_to(first)
+
+
+def _place(address: Address) -> PurePosixPath:
+    if address.kind == "site":
+        return PurePosixPath(urlsplit(address.location).netloc + site_folder(address.location))
+    if address.kind == "git":
+        remote, _, subfolder = split_repository(address.location)
+        parts = urlsplit(as_url(remote))
+        path = unquote(parts.path).removesuffix(".git")
+        return PurePosixPath((parts.hostname or "") + path, subfolder)
+    return PurePosixPath(address.location)
+
+
+def _local(text: str, branch: str, subfolder: str) -> Address:
+    # These leave an unknown ~user or a loop of links alone, where Path's methods raise.
+    path = Path(os.path.realpath(os.path.expanduser(text)))  # noqa: PTH111
+    if str(path) != str(path).encode(errors="replace").decode():
+        raise FootnoteError("That path is not UTF-8. Rename it.")
+    if branch or subfolder or path.name.endswith(".git"):
+        return Address("git", _repository(path.as_uri(), branch, subfolder))
+    return Address("folder", str(path))
+
+
+def _without_credentials(url: str) -> tuple[str, str | None]:
+    found = _CREDENTIALS.search(url)
+    if not found:
+        return url, None
+    is_web = url.lower().startswith(_WEB)
+    # Over SSH the user's name is part of the address, and no secret.
+    user = "" if is_web else f"{found[1].partition(':')[0]}@"
+    return url[: found.start()] + user + url[found.end() :], found[1] if is_web else None
+
+
+def _repository(remote: str, branch: str, subfolder: str) -> str:
+    parts = PurePosixPath(subfolder.strip("/")).parts
+    if ".." in parts or ".git" in parts:
+        raise FootnoteError(f"{subfolder} is no folder of the repository.")
+    if branch and not re.fullmatch(r"[^\s:+*-][^\s:*]*", branch):
+        raise FootnoteError(f"{branch!r} is no name of a branch or tag.")
+    choice = f"{branch}:{'/'.join(parts)}".rstrip(":")
+    return f"{remote}#{choice}" if choice else remote

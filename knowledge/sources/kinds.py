@@ -1,0 +1,9 @@
+from knowledge.sources.folder import Folder
+from knowledge.sources.listing import SourceKind
+from knowledge.sources.repository import Repository
+from knowledge.sources.site import Site
+
+
+def built_in_kinds() -> dict[str, SourceKind]:
+    """By the name that `Address.kind` gives."""
+    return {"folder": Folder(), "git": Repository(), "site": Site()}

@@ -1,0 +1,64 @@
+"""What every kind of source is given, and what it gives back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+from knowledge.formats.parsed import UnreadableError
+from knowledge.progress import OnProgress
+from knowledge.settings import KnowledgeSettings, SourceOptions, SyncSettings
+from knowledge.sources.selection import Selection
+
+MEGABYTE = 2**20
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One sync of one source."""
+
+    location: str
+    options: SourceOptions
+    knowledge: KnowledgeSettings
+    sync: SyncSettings
+    cache: Path
+    """A folder of the source's own, which may be lost between visits."""
+    known: Mapping[str, str | None]
+    """The link of each file from earlier visits, by path."""
+    on_progress: OnProgress
+
+    @cached_property
+    def selection(self) -> Selection:
+        own, general = self.options, self.knowledge
+        return Selection(own.include or general.include, general.exclude + own.exclude)
+
+    def check_size(self, size: int) -> None:
+        if size > (limit := self.knowledge.max_file_mb) * MEGABYTE:
+            raise UnreadableError(f"It is over {limit:g} MB. Raise knowledge.max_file_mb.")
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    path: str
+    read: Callable[[], bytes]
+    """May raise UnreadableError."""
+    url: str | None = None
+    suffix: str = ""
+    """Names the format, where the path does not."""
+
+
+@dataclass
+class Listing:
+    """A known path that is neither among `files` nor `kept` has been deleted."""
+
+    files: list[SourceFile] = field(default_factory=list)
+    kept: set[str] = field(default_factory=set)
+    """Paths that could not be checked this time."""
+    skipped: dict[str, str] = field(default_factory=dict)
+    """The cause, by the file or folder that it concerns."""
+
+
+class SourceKind(Protocol):
+    def listing(self, visit: Visit) -> Listing:
+        """Raises FootnoteError if the source is unreachable, or empty and should not be."""

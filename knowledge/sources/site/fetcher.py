@@ -1,0 +1,109 @@
+"""Conditional, bounded requests to one host. Bodies are kept on disk, for when it answers 304."""
+
+import json
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+
+from knowledge.formats.parsed import UnreadableError
+from knowledge.ids import digest
+from knowledge.sources.credentials import basic_authorization
+from knowledge.sources.listing import Visit
+
+USER_AGENT = "Footnote"
+_VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+_MOST_REDIRECTS = 5
+
+
+@dataclass(frozen=True)
+class Page:
+    status: int
+    media_type: str = ""
+    charset: str | None = None
+    body: Path | None = None
+    redirect: httpx.URL | None = None
+
+
+class Fetcher:
+    def __init__(self, visit: Visit) -> None:
+        self._visit = visit
+        self._start = httpx.URL(visit.location)
+        headers = {"User-Agent": USER_AGENT}
+        if credentials := visit.options.credentials:
+            headers["Authorization"] = basic_authorization(credentials)
+        self._client = httpx.Client(headers=headers, timeout=visit.sync.page_timeout_seconds)
+        self._used: set[str] = set()
+        self.bytes_read = 0
+        visit.cache.mkdir(parents=True, exist_ok=True)
+
+    def is_on_host(self, url: httpx.URL) -> bool:
+        start = self._start
+        return url.scheme in (start.scheme, "https") and url.netloc == start.netloc
+
+    def get(self, url: httpx.URL, media_types: Collection[str] | None = None) -> Page:
+        """Follows no redirect, and downloads only the given media types."""
+        if not self.is_on_host(url):
+            raise UnreadableError(f"It leads to another host, {url.netloc.decode()}.")
+        body = self._visit.cache / digest(str(url))
+        record = body.with_suffix(".json")
+        self._used.add(body.name)
+        saved = json.loads(record.read_bytes()) if record.exists() and body.exists() else {}
+        conditions = {header: saved[name] for name, header in _VALIDATORS.items() if name in saved}
+        try:
+            with self._client.stream("GET", url, headers=conditions) as response:
+                if response.status_code == httpx.codes.NOT_MODIFIED and saved:
+                    self.bytes_read += body.stat().st_size
+                    return Page(httpx.codes.OK, saved["type"], saved["charset"], body)
+                return self._receive(response, body, media_types)
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            raise UnreadableError(f"The request failed ({type(error).__name__}).") from error
+
+    def get_file(self, url: httpx.URL) -> bytes | None:
+        """A file that a site need not have, through any redirects on its host."""
+        for _ in range(_MOST_REDIRECTS):
+            page = self.get(url)
+            if page.status >= httpx.codes.INTERNAL_SERVER_ERROR or page.status in (408, 429):
+                raise UnreadableError(f"The server answered HTTP {page.status}.")
+            if not page.redirect or not self.is_on_host(page.redirect):
+                return page.body.read_bytes() if page.body else None
+            url = page.redirect
+        return None
+
+    def forget_the_rest(self) -> None:
+        for file in self._visit.cache.iterdir():
+            if file.stem not in self._used:
+                file.unlink()
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _receive(
+        self, response: httpx.Response, body: Path, media_types: Collection[str] | None
+    ) -> Page:
+        record = body.with_suffix(".json")
+        if response.next_request:
+            return Page(response.status_code, redirect=response.next_request.url)
+        media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
+        if response.status_code != httpx.codes.OK or media_type not in (
+            media_types or [media_type]
+        ):
+            return Page(response.status_code)
+        # The record goes first and returns last, so that it never vouches for half of a body.
+        record.unlink(missing_ok=True)
+        deadline = time.monotonic() + self._visit.sync.page_timeout_seconds
+        with body.open("wb") as file:
+            for piece in response.iter_bytes():
+                self.bytes_read += file.write(piece)
+                self._visit.check_size(file.tell())
+                if time.monotonic() > deadline:
+                    raise httpx.ReadTimeout("The page trickles in.")
+        saved = {name: value for name in _VALIDATORS if (value := response.headers.get(name))}
+        draft = body.with_suffix(".draft")
+        draft.write_text(
+            json.dumps(saved | {"type": media_type, "charset": response.charset_encoding})
+        )
+        draft.replace(record)
+        return Page(response.status_code, media_type, response.charset_encoding, body)

@@ -1,0 +1,80 @@
+import os
+import sys
+
+import pytest
+
+from tests.knowledge.helpers import documents, found, passages, write
+
+
+def texts(*paths):
+    return dict.fromkeys(paths, "Some text.")
+
+
+def test_hidden_and_dependency_folders_and_links_out_are_passed_over(app, docs, tmp_path):
+    write(docs, texts("a.md", ".git/b.md", "web/node_modules/c.md", "~$d.docx", "logo.png"))
+    write(tmp_path / "private", texts("salaries.md"))
+    (docs / "out.md").symlink_to(tmp_path / "private" / "salaries.md")
+    (docs / "private").symlink_to(tmp_path / "private")
+    (docs / "hidden.md").symlink_to(docs / ".git" / "b.md")
+    (docs / "loop.md").symlink_to(docs / "loop.md")
+    (docs / "alias.md").symlink_to(docs / "a.md")
+    assert app.library.ingest(str(docs)).unreadable == {}
+    assert documents(app) == {"a.md", "alias.md"}
+
+
+def test_patterns_of_the_settings_and_of_the_source_choose_the_files(open_library, docs):
+    write(docs, texts("a.md", "b.txt", "drafts/c.md", "guide/d.md", "guide/e.txt", "vendor/f.md"))
+    app = open_library(knowledge={"include": ["*.md"], "exclude": ["drafts/"]})
+    app.library.ingest(str(docs))
+    assert documents(app) == {"a.md", "guide/d.md"}
+    app.library.ingest(str(docs), include=["./guide", "vendor/"], exclude=["*.txt", "!vendor/"])
+    app.library.ingest(str(docs))
+    assert documents(app) == {"guide/d.md", "vendor/f.md"}
+
+
+def test_a_subfolder_that_cannot_be_listed_is_no_deletion(app, docs, monkeypatch):
+    app.library.ingest(write(docs, texts("a.md", "locked/deep/b.md", "locked-out.md")))
+    scandir = os.scandir
+
+    def refuse(path):
+        # File modes would not stop root, as whom containers run tests.
+        if str(path).endswith("locked"):
+            raise PermissionError(13, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refuse)
+    report = app.library.ingest(write(docs, {"locked-out.md": None}))
+    assert report.unreadable == {"locked/": "It cannot be listed (Permission denied)."}
+    assert documents(app) == {"a.md", "locked/deep/b.md"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse such names.")
+def test_a_pipe_and_a_name_that_is_not_utf8_are_named(app, docs):
+    write(docs, texts("a.md", os.fsdecode(b"caf\xe9.md")))
+    os.mkfifo(docs / "pipe.txt")
+    assert app.library.ingest(str(docs)).unreadable.keys() == {"caf?.md", "pipe.txt"}
+    assert documents(app) == {"a.md"}
+
+
+def test_a_single_file_is_a_source(app, docs):
+    write(docs, {"a.md": "Lamps glow.", "b.md": "Lamps hum."})
+    app.library.ingest(str(docs / "a.md"))
+    assert found(app, "lamp") == ["a.md"]
+
+
+MARKDOWN = "# Café\n\n## Délai\n\nLe remboursement prend cinq jours. 保証は二年間です。\n"
+TABLE = 'question,answer\nQuel délai de remboursement?,"Cinq jours,\nau plus."\nOù?,Ici.\n'
+UNTIDY_TABLE = "Export\n\n" + TABLE.replace("question,", "question;").replace("?,", "?;")
+
+
+@pytest.mark.parametrize(
+    ("name", "clean", "variant"),
+    [("a.md", MARKDOWN, MARKDOWN.replace("é", "e\u0301")), ("a.csv", TABLE, UNTIDY_TABLE)],
+    ids=["markdown", "table"],
+)
+def test_a_file_saved_another_way_gives_the_same_passages(app, docs, name, clean, variant):
+    app.library.ingest(write(docs, {name: clean}))
+    expected = passages(app, "délai de remboursement", vector_weight=0.5)
+    report = app.library.ingest(write(docs, {name: "\ufeff" + variant.replace("\n", "\r\n")}))
+    assert (report.changed, report.embedded) == (1, 0)
+    assert passages(app, "délai de remboursement", vector_weight=0.5) == expected != []
