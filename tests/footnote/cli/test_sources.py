@@ -1,0 +1,83 @@
+import json
+import shutil
+
+import pytest
+from typer.testing import CliRunner
+
+from db.errors import FootnoteError
+from footnote.cli import build_cli
+from tests.knowledge.helpers import write
+
+FILES = {"guide/lamp.md": "# Lamp\n\n## Care\n\nDust the [red] shade.", "scan.pdf": "Not a PDF."}
+
+
+def run(*arguments, exit_code=0):
+    result = CliRunner().invoke(build_cli(), arguments, catch_exceptions=False)
+    assert result.exit_code == exit_code, result.output
+    return result.output
+
+
+@pytest.fixture
+def docs(tmp_path):
+    return write(tmp_path / "docs", FILES)
+
+
+def test_a_source_is_ingested_listed_and_removed(docs):
+    assert "no sources yet" in run("sources")
+    options = ("--audience", "public", "--schedule", "0 3 * * *", "--exclude", "drafts/")
+    output = run("ingest", "docs", *options)
+    assert "Skipped scan.pdf: It is damaged" in output
+    assert f"{docs} (public): 1 documents. Files: 1 added" in output
+    (source,) = json.loads(run("sources", "--json"))
+    expected = {"location": docs, "state": "ok", "schedule": "0 3 * * *", "exclude": ["drafts/"]}
+    assert source.items() >= expected.items()
+    assert "T03:00:00" in source["next_sync_at"]
+    assert "Indexed 1 documents. 0 chunks embedded." in run("reindex")
+    assert "Removed" in run("sources", "remove", run("sources").split()[0])
+    assert json.loads(run("sources", "list", "--json")) == []
+    with pytest.raises(FootnoteError, match="is no source"):
+        run("sources", "remove", "docs")
+
+
+def test_one_failing_source_stops_no_other_and_fails_the_command(docs, tmp_path):
+    write(tmp_path / "more", {"fan.md": "It spins."})
+    assert "typo does not exist" in run("ingest", "typo", "docs", "more", exit_code=1)
+    shutil.rmtree(docs)
+    write(tmp_path / "more", {"fan.md": "It rattles."})
+    assert "1 changed" in run("sync", exit_code=1)
+    assert f"failing: {docs} does not exist." in run("sources")
+    assert "1 unchanged" in run("sync", "more")
+
+
+@pytest.mark.parametrize(
+    ("flag", "value"),
+    [("--schedule", "often"), ("--base-url", "example.com"), ("--exclude", "trailing\\")],
+)
+def test_a_bad_option_is_named_and_adds_nothing(docs, flag, value):
+    assert f"Bad {flag}" in run("ingest", docs, flag, value, exit_code=1)
+    assert json.loads(run("sources", "--json")) == []
+
+
+def test_inspect_finds_a_document_by_name_file_name_or_path(docs):
+    run("ingest", docs, "--base-url", "https://example.com")
+    shown = run("inspect", "guide/lamp.md")
+    assert "Section 1 of 1: Lamp > Care\nhttps://example.com/guide/lamp#care" in shown
+    assert "    guide > Lamp > Care\n    Dust the [red] shade." in shown
+    assert run("inspect", "LAMP.md") == run("inspect", "docs/guide/lamp.md") == shown
+    with pytest.raises(FootnoteError, match="No document"):
+        run("inspect", "amp.md")
+
+
+def test_summaries_need_a_model(docs):
+    run("ingest", docs)
+    with pytest.raises(FootnoteError, match="GEMINI_API_KEY"):
+        run("summarize")
+
+
+def test_a_setting_has_each_ingest_summarize(docs, model, monkeypatch):
+    monkeypatch.setenv("FOOTNOTE_SUMMARIES__AFTER_SYNC", "true")
+    model.will(lambda r: {"summaries": [{"id": r.text.split('id="')[1][:8], "summary": "Upkeep"}]})
+    assert "1 summaries written" in run("ingest", docs)
+    (document,) = json.loads(run("inspect", "lamp.md", "--json"))
+    assert document["sections"][0]["summary"] == "Upkeep"
+    assert "0 summaries written" in run("summarize")
