@@ -62,7 +62,6 @@ class Ticket(Base):
     user: Mapped[str] = mapped_column(index=True)
     user_name: Mapped[str]
     email: Mapped[str | None] = mapped_column(index=True)
-    staff_message: Mapped[str | None]
 
     entries: Mapped[list[TicketEntry]] = relationship(
         lazy="selectin", order_by=TicketEntry.id, cascade="all, delete-orphan"

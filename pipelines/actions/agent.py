@@ -10,7 +10,9 @@ from typing import Any
 
 from haystack.components.agents import Agent, State
 from haystack.dataclasses import ChatMessage
-from haystack.tools import Tool
+from haystack.hooks.from_function import hook
+from haystack.hooks.protocol import Hook
+from haystack.tools.tool import Tool
 
 from pipelines.actions.calls import SEARCH, Calls
 from pipelines.actions.case import Case
@@ -60,7 +62,7 @@ class ToolAgent:
             tools=calls.tools(self._plugins.for_scope(question.place.scope)),
             max_agent_steps=self._toolbox.settings.max_steps,
             tool_concurrency_limit=1,
-            hooks={"before_llm": [_NextStep(calls)]},
+            hooks={"before_llm": [_before_each_call(calls)]},
         )
         messages = self._prompts.messages(
             "act", question=question.text, history=turn.history, tone=question.place.tone
@@ -111,11 +113,11 @@ class _Counted:
         return {"replies": [reply]}
 
 
-@dataclass(frozen=True)
-class _NextStep:
-    calls: Calls
-
-    def run(self, state: State) -> None:
-        if self.calls.settled:
+def _before_each_call(calls: Calls) -> Hook:
+    @hook
+    def check(state: State) -> None:
+        if calls.settled:
             state.set("stop_run", "settled")
-        self.calls.has_read_documents = any(each.passage for each in self.calls.evidence)
+        calls.has_read_documents = any(each.passage for each in calls.evidence)
+
+    return check

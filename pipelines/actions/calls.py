@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from haystack.tools import Tool
+from haystack.tools.tool import Tool
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
@@ -98,8 +98,8 @@ class Calls:
                 self._tool(calculator.TOOL, about, calculator.calculate, expression="required")
             ]
         if settings.weather:
-            about, call = "The weather in a city or country.", self._weather
-            tools += [self._tool(weather.TOOL, about, call, place="required")]
+            about = "The weather in a city or country."
+            tools += [self._tool(weather.TOOL, about, self._weather, place="required")]
         return tools
 
     def _tool(

@@ -84,7 +84,7 @@ class Concierge:
         if turn.question.may_act and turn.question.conversation:
             case, reading = self._case(turn), read(turn.question.text)
             case.absorb(reading)
-            if not REFERS_BACK.search(reading.words):
+            if not (case.dialogue.topic or REFERS_BACK.search(reading.words)):
                 case.dialogue.problem = None
             case.note_problem(reading, unsolved=True)
             case.dialogue.topic = None

@@ -7,8 +7,8 @@ from db.records import Order, Product, Record
 from pipelines.actions.case import Case
 from pipelines.actions.reading import names
 from pipelines.actions.reading.intents import Intent, Reading, Request
-from pipelines.actions.reading.references import Label
-from pipelines.actions.reading.rules.common import CORRECTION
+from pipelines.actions.reading.references import Label, Reference
+from pipelines.actions.reading.rules.common import ASKS_ABOUT_REFERENCE, CORRECTION
 from pipelines.actions.reading.rules.orders import UNNAMED_ORDER
 from pipelines.actions.reading.rules.people import GIVES_DETAILS
 from pipelines.actions.reading.rules.products import (
@@ -71,7 +71,7 @@ class Errand:
         return [tickets.create_ticket(self._case, self._toolbox.desk)]
 
     def _ticket_status(self, request: Request) -> list[Result]:
-        ticket_id = next(iter(self._references("ticket")), "")
+        ticket_id = next(iter(self._labelled("ticket")), "")
         result = tickets.ticket_status(self._case, self._toolbox.desk, ticket_id)
         return (
             [result] if request.firm or result.text not in (tickets.NONE, tickets.NOT_YOURS) else []
@@ -79,12 +79,12 @@ class Errand:
 
     def _complaint(self, request: Request) -> list[Result]:
         case, reading = self._case, self._reading
-        if case.products == [] and not self._references("serial", labelled=True):
+        if case.products == [] and not self._labelled("serial"):
             return []
         about_a_product = (
             warranty.candidates_for(case.products or [], reading.text)
             or UNNAMED_PRODUCT.search(reading.words)
-            or self._references("serial", labelled=True)
+            or self._labelled("serial")
         )
         if not about_a_product:
             return []
@@ -116,20 +116,13 @@ class Errand:
             return True
         if case.dialogue.serial and not reading.references:
             return True
-        if any(case.find(Product, serial) for serial in self._references("serial")):
-            return True
-        if self._references("serial", labelled=True):
+        if self._labelled("serial") or self._finds(Product):
             return True
         return case.products != [] and not WHAT_IT_COVERS.search(reading.words)
 
     def _statuses(self) -> list[Result]:
         case, text = self._case, self._reading.text
-        serials = self._references("serial")
-        if serials and not self._references("serial", labelled=True):
-            # A model number in a product's name looks like a serial.
-            titles = [product.product for product in case.products or ()]
-            serials = [each for each in serials if not names.within(each, titles)]
-        results = [warranty.warranty_status(case, serial) for serial in serials]
+        results = [warranty.warranty_status(case, serial) for serial in self._identifiers(Product)]
         return results or [warranty.warranty_status(case, described=text)]
 
     def _products(self, request: Request) -> list[Result]:
@@ -137,7 +130,7 @@ class Errand:
 
     def _order(self, request: Request) -> list[Result]:
         case, text = self._case, self._reading.text
-        numbers = self._references("order")
+        numbers = self._identifiers(Order)
         if not (request.firm or numbers or self._knows_the_order()):
             return []
         address = re.search(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+", text)
@@ -157,9 +150,9 @@ class Errand:
 
     def _lookup(self, request: Request) -> list[Result]:
         follow_up = replace(request, firm=True, follows_up=True)
-        if self._finds(Order, "order"):
+        if self._finds(Order):
             return self._order(follow_up)
-        if self._finds(Product, "serial"):
+        if self._finds(Product):
             return self._warranty(follow_up)
         topic = self._case.dialogue.topic
         if request.follows_up and topic in (Intent.ORDER, Intent.WARRANTY):
@@ -205,15 +198,26 @@ class Errand:
         elif self._reading.reports_trouble:
             self._case.note_problem(self._reading, unsolved=True)
 
-    def _finds(self, model: type[Record], label: Label) -> bool:
-        return any(self._case.find(model, each) for each in self._references(label))
+    def _finds(self, model: type[Record]) -> bool:
+        return any(self._case.find(model, each) for each in self._identifiers(model))
 
-    def _references(self, label: Label, *, labelled: bool = False) -> list[str]:
-        """Those that the message calls by this label or, failing that, by none."""
-        references = self._reading.references
-        found = [reference.text for reference in references if reference.label == label]
-        if not (found or labelled):
-            found = [reference.text for reference in references if reference.label is None]
+    def _labelled(self, label: Label) -> list[str]:
+        return [each.text for each in self._reading.references if each.label == label]
+
+    def _identifiers(self, model: type[Record]) -> list[str]:
+        """Those that the message calls serials, or orders, or else those that could be."""
+        found = self._labelled("serial" if model is Product else "order") or [
+            each.text
+            for each in self._reading.references
+            if each.label is None and self._could_be(model, each)
+        ]
         if CORRECTION.search(self._reading.words):
             return found[-1:]
         return list(dict.fromkeys(found))[:MOST_LOOKUPS]
+
+    def _could_be(self, model: type[Record], reference: Reference) -> bool:
+        case = self._case
+        if not reference.is_faint or case.find(model, reference.text):
+            return True
+        is_model_number = names.within(reference.text, [own.product for own in case.products or ()])
+        return not is_model_number and bool(ASKS_ABOUT_REFERENCE.search(self._reading.words))

@@ -10,8 +10,10 @@ from pkgutil import resolve_name
 from typing import Any
 
 import snowballstemmer
-from haystack.tools import Tool, Toolset
 from haystack.tools.errors import ToolInvocationError
+from haystack.tools.tool import Tool
+from haystack.tools.toolset import Toolset
+from haystack.tools.utils import close_tools, warm_up_tools
 
 from db.errors import FootnoteError
 from knowledge.access import Scope
@@ -20,6 +22,7 @@ from pipelines.actions.settings import McpServer, Plugin, ToolSettings
 from pipelines.messages import Asker
 
 ENTRY_POINTS = "footnote.tools"
+RETRY_SECONDS = 60
 UNTELLING = (
     "the and for with from that this are how what when where which who you your our their its into "
     "get list show find check look lookup search tell give return fetch given tool use has have "
@@ -72,8 +75,6 @@ class PluginTool:
 class Plugins:
     """Import errors show at once. An MCP server that is down is left out until it is back."""
 
-    RETRY_SECONDS = 60
-
     def __init__(self, settings: ToolSettings) -> None:
         self._loaded: list[PluginTool] = []
         self._servers: list[Toolset] = []
@@ -91,12 +92,11 @@ class Plugins:
 
     def close(self) -> None:
         self._closed.set()
-        for server in self._servers:
-            server.close()
+        close_tools(self._servers)
 
     def _connect(self, server: Toolset, plugin: Plugin) -> bool:
         try:
-            server.warm_up()
+            warm_up_tools(server)
         except Exception as error:
             cause = type(error).__name__
             log.warning("An MCP server's tools are left out (%s). Check tools.plugins.", cause)
@@ -105,7 +105,7 @@ class Plugins:
         return True
 
     def _retry(self, server: Toolset, plugin: Plugin) -> None:
-        while not (self._closed.wait(self.RETRY_SECONDS) or self._connect(server, plugin)):
+        while not (self._closed.wait(RETRY_SECONDS) or self._connect(server, plugin)):
             pass
 
 
@@ -118,7 +118,7 @@ def _imported(name: str) -> list[Tool]:
             f"Cannot load the tool {name!r} ({error}). Install its package, or mend tools.plugins."
         ) from error
     if isinstance(found, Toolset):
-        found.warm_up()
+        warm_up_tools(found)
     tools = list(found) if isinstance(found, Toolset | list | tuple) else [found]
     if not all(isinstance(tool, Tool) and tool.function for tool in tools):
         raise FootnoteError(f"{name!r} is no Haystack tool. Put @tool on a synchronous function.")

@@ -12,6 +12,7 @@ from db.errors import FootnoteError
 from db.tickets import CLAIMED, RESOLVED, STAFF, Ticket, TicketEntry
 from knowledge.access import Scope
 from pipelines.actions.settings import TicketSettings
+from pipelines.markup import literal
 from pipelines.messages import Asker, Question
 from pipelines.tickets.drafting import (
     asker_entry,
@@ -123,7 +124,9 @@ class TicketDesk:
                 ticket.status, ticket.assignee = CLAIMED, _name(by)
             self._notifier.announce(session, ticket, "replied", entry)
             self._notifier.tell_asker(
-                session, ticket, f"**{entry.author}** replied on ticket {ticket.id}:\n\n{text}"
+                session,
+                ticket,
+                f"**{literal(entry.author)}** replied on ticket {ticket.id}:\n\n{text}",
             )
             return ticket
 
@@ -154,10 +157,6 @@ class TicketDesk:
             return None
         return staff_post(ticket, notice.event, notice.entry_id, scope, self._notifier.url(ticket))
 
-    def note_card(self, ticket_id: str, message_id: str) -> None:
-        with self._database.write() as session:
-            _locked(session, ticket_id).staff_message = message_id
-
     def find(self, ticket_id: str) -> Ticket | None:
         """Checks no access."""
         with self._database.read() as session:
@@ -170,10 +169,6 @@ class TicketDesk:
             owned = tickets.tickets_of(session, question.place.platform, asker.id, asker.email)
             here = tickets.unresolved_in(session, question.conversation)
             return owned or [ticket for ticket in here if ticket.user == asker.id]
-
-    def taken_over(self, conversation: str) -> bool:
-        with self._database.read() as session:
-            return any(ticket.assignee for ticket in tickets.unresolved_in(session, conversation))
 
     def _open(
         self, session: Session, question: Question, about: Dialogue, stored: Exchange | None = None

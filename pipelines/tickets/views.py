@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from db.tickets import ASKER, RESOLVED, Ticket, TicketEntry
 from knowledge.access import Scope
+from pipelines.markup import literal
 
 Event = Literal["opened", "message", "claimed", "replied", "resolved", "overdue"]
 CARD_ENTRIES = 6
@@ -18,8 +19,6 @@ class StaffPost:
     ticket_id: str
     card: str
     """The ticket as it stands: its first post, which carries the buttons."""
-    card_id: str | None
-    """The id of that post, once there is one."""
     update: str | None
     """What to say under the card. None when the card is itself the news."""
     ping: bool
@@ -71,7 +70,6 @@ def staff_post(
     return StaffPost(
         ticket_id=ticket.id,
         card=_card(ticket, url) if shown else f"**Ticket {ticket.id}** · [Open it]({url})",
-        card_id=ticket.staff_message,
         update=_quoted(entry) if entry and shown else _news(ticket, event),
         ping=event in ("opened", "overdue"),
         resolved=ticket.status == RESOLVED,
@@ -79,15 +77,15 @@ def staff_post(
 
 
 def _card(ticket: Ticket, url: str) -> str:
-    status = f"{ticket.status} by {ticket.assignee}" if ticket.assignee else ticket.status
-    asker = ticket.user_name or ticket.email or ticket.user or "somebody"
+    status = f"{ticket.status} by {literal(ticket.assignee)}" if ticket.assignee else ticket.status
+    asker = literal(ticket.user_name or ticket.email or ticket.user or "somebody")
     links = [f"[Thread]({ticket.link})"] if ticket.link else []
     said = [entry for entry in ticket.entries if entry.role == ASKER][-CARD_ENTRIES:]
     return "\n\n".join(
         [
             f"**Ticket {ticket.id}** · {status} · from {asker} on {ticket.platform.title()}",
-            ticket.summary,
-            *(_quoted(entry, 160) for entry in said if entry.text != ticket.problem),
+            literal(ticket.summary),
+            *(_quoted(entry, 160) for entry in said if entry.text not in ticket.problem),
             " · ".join([*links, f"[Transcript]({url})"]),
         ]
     )
@@ -96,7 +94,7 @@ def _card(ticket: Ticket, url: str) -> str:
 def _news(ticket: Ticket, event: Event) -> str | None:
     return {
         "message": f"The asker added to {ticket.id}.",
-        "claimed": f"{ticket.assignee} claimed {ticket.id}.",
+        "claimed": f"{literal(ticket.assignee or '')} claimed {ticket.id}.",
         "replied": f"A reply was sent on {ticket.id}.",
         "resolved": f"{ticket.id} is resolved.",
         "overdue": f"{ticket.id} is overdue: the asker is still waiting for a reply.",
@@ -105,5 +103,5 @@ def _news(ticket: Ticket, event: Event) -> str | None:
 
 def _quoted(entry: TicketEntry, width: int | None = None) -> str:
     text = shorten(entry.text, width, placeholder="…") if width else entry.text
-    lines = f"**{entry.author or entry.role.title()}:** {text}".splitlines()
-    return "\n".join(f"> {line}" for line in [*lines, *entry.attachments])
+    lines = f"**{literal(entry.author or entry.role.title())}:** {literal(text)}".splitlines()
+    return "\n".join(f"> {line}" for line in [*lines, *(f"<{url}>" for url in entry.attachments)])

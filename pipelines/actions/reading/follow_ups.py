@@ -36,7 +36,11 @@ def refuses(text: str) -> bool:
     """Whether this says no, and asks for nothing else."""
     words = plain(text)
     goes_on = "?" in text or re.search(r"\b(?:how|what|where|why|when|meant?|idea)\b", words)
-    return bool(REFUSAL.match(words)) and not goes_on and len(words.split()) <= 12
+    return (
+        bool(REFUSAL.match(words) or FAREWELL.fullmatch(words))
+        and not goes_on
+        and len(words.split()) <= 12
+    )
 
 
 def in_context(reading: Reading, dialogue: Dialogue) -> Reading:

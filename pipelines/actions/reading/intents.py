@@ -8,7 +8,6 @@ from pipelines.actions.reading.rules import common, everyday, orders, people, pr
 from pipelines.actions.reading.words import plain
 from pipelines.actions.tools.calculator import is_arithmetic
 
-MAX_CHARACTERS = 3000
 CLAUSE_END = re.compile(
     r"(?<=[.?!;])\s+|\n|(?:,| - | and| but| also)\s+(?=(?:and |also )?"
     r"(?:how|what|where|when|why|is|are|has|does|do|can|could|will|please)(?:'?s)?\b)",
@@ -65,7 +64,7 @@ class Reading:
 
 
 def read(text: str) -> Reading:
-    text = text[:MAX_CHARACTERS].strip()
+    text = text.strip()
     # Pasted code and logs are full of phrases that nobody is saying.
     references, masked = find_references(re.sub(r"```.*?(?:```|$)", " ", text, flags=re.DOTALL))
     words = plain(masked)

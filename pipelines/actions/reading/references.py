@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from db.records import key_of
 from pipelines.actions.reading.words import plain
 
 TOKEN = re.compile(
@@ -35,6 +36,11 @@ class Reference:
     text: str
     label: Label | None
     """What the message calls it."""
+
+    @property
+    def is_faint(self) -> bool:
+        """As short as an error code, a model number or a price."""
+        return self.label is None and len(key_of(self.text)) < 7
 
 
 def find_references(text: str) -> tuple[list[Reference], str]:
@@ -76,7 +82,4 @@ def _looks_like_one(token: str) -> bool:
     digits = sum(map(str.isdigit, token))
     if QUANTITY.fullmatch(token) or "." in token:
         return False
-    if token.isdigit():
-        return digits >= 5
-    punctuated = token[0] == "#" or "-" in token
-    return digits >= (3 if punctuated else 4) or (digits >= 2 and len(token) >= 6)
+    return digits >= (4 if token.isdigit() else 2)

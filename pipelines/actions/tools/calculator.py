@@ -51,7 +51,7 @@ class CalculationError(Exception):
 
 
 def is_arithmetic(text: str) -> bool:
-    formula = _formula(text[:MAX_CHARACTERS])
+    formula = _formula(text[: MAX_CHARACTERS + 1])
     return bool(
         re.fullmatch(r"(sqrt|[\d.\s()+*/%-])+", formula)
         and re.search(r"sqrt\(|[\d)] *[-+*/%]+[ (-]*[\d.s]", formula)
@@ -63,6 +63,8 @@ def calculate(expression: str) -> Result:
         raise CalculationError(f"it is longer than {MAX_CHARACTERS} characters")
     formula = _formula(expression)
     try:
+        if re.search("[#`]", formula):  # Python would skip a comment, which would then be shown.
+            raise SyntaxError
         with localcontext(Context(prec=MAX_DIGITS + DECIMAL_PLACES + 2, Emax=MAX_DIGITS - 1)):
             value = _evaluate(ast.parse(formula, mode="eval").body, formula)
             shown = _shown(value)

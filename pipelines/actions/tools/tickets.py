@@ -1,6 +1,7 @@
 from db.tickets import CLAIMED, RESOLVED, STAFF, Ticket
 from pipelines.actions.case import Case
 from pipelines.actions.results import CREATE_TICKET, Result
+from pipelines.markup import literal
 from pipelines.tickets.desk import TicketDesk
 from pipelines.tickets.views import fits
 
@@ -38,4 +39,4 @@ def _status(case: Case, ticket: Ticket) -> str:
         return text
     replies = [entry for entry in ticket.entries if entry.role == STAFF]
     latest = f"\n\n{replies[-1].author} wrote: {replies[-1].text}" if replies else ""
-    return f"{text} It is about: {ticket.summary}{latest}"
+    return f"{text} It is about: {literal(ticket.summary)}{latest}"

@@ -16,6 +16,7 @@ from pipelines.messages import Outcome
 
 TOOL, LIST = "warranty_status", "list_products"
 LISTED = 10
+NO_PRODUCTS = "I can't find any products under that email address."
 NOUN = re.compile(
     rf"\bmy (?:new |old |other )?(?!(?:{ITEM}|{COVER}|serial|xref|coverage|"
     r"new|old|other)\b)(\w+)"
@@ -46,6 +47,8 @@ def warranty_status(case: Case, serial: str = "", described: str = "") -> Result
         return _status(case, candidates[0])
     if candidates and key_of(remembered or "") not in {product.key for product in candidates}:
         return _which(candidates, numbered=len(candidates) == len(products))
+    if not remembered and case.products == [] and not case.question.asker.is_staff:
+        return Result(NO_PRODUCTS, TOOL, private=True, offers_ticket=True)
     if not (remembered or len(products) == 1):
         return _which(products, numbered=True)
     noun = None if candidates else NOUN.search(words)
@@ -67,7 +70,7 @@ def list_products(case: Case, customer: str = "") -> Result:
         return _which([], numbered=False)
     lines = [f"- {_name(product)}, bought on {product.purchase_date}" for product in products]
     text = "Registered products:\n\n" + "\n".join(lines[: LISTED * 5])
-    return Result(text if lines else "I have no products on record.", LIST, private=True)
+    return Result(text if lines else NO_PRODUCTS, LIST, private=True)
 
 
 def _by_serial(case: Case, serial: str, caveat: str = "") -> Result:

@@ -161,6 +161,20 @@ def test_near_misses_go_to_the_documents(talk_to):
         assert say(text, conversation=None).tools == (), text
 
 
+def test_an_error_code_is_not_taken_for_a_serial(talk_to):
+    say = talk_to()
+    say("I received a defective product")
+    assert THERMOSTAT in say("the thermostat, it shows E12").text
+    assert "can't find" in say("what about E12?").text
+
+
+def test_starting_over_forgets_the_product(talk_to):
+    say = talk_to()
+    say("Is my lamp under warranty?")
+    say("start over")
+    assert say("is my warranty still valid?").outcome == "clarified"
+
+
 def test_with_no_records_the_documents_answer(demo):
     reply = demo.assistant.answer(Question("How long is my warranty?", Place("terminal", Scope())))
     assert (reply.outcome, reply.tools) == ("answered", ())

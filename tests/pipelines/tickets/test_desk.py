@@ -55,7 +55,6 @@ def store(database, **columns):
 def test_a_ticket_travels_to_staff_and_their_reply_comes_back(desk, sent, posts):
     ticket = desk.open(ASKED, Dialogue()).ticket
     desk.claim(ticket.id, SAM)
-    assert desk.taken_over("t1")
     for _ in range(2):
         desk.reply(ticket.id, SAM, "Try another socket.", key="r1", reuse=True)
     for _ in range(2):
@@ -71,7 +70,7 @@ def test_a_ticket_travels_to_staff_and_their_reply_comes_back(desk, sent, posts)
     assert [(post.update, post.ping) for post in updates] == [
         ("Sam claimed T-1.", False),
         ("> **Sam:** Try another socket.", False),
-        ("> **Maya:** Fixed!\n> https://x/a.png", False),
+        ("> **Maya:** Fixed!\n> <https://x/a.png>", False),
         ("T-1 is resolved.", False),
     ]
     reply, resolved = sent("discord")
@@ -79,7 +78,6 @@ def test_a_ticket_travels_to_staff_and_their_reply_comes_back(desk, sent, posts)
     assert reply["text"].endswith("Try another socket.")
     assert "resolved" in resolved["text"]
     assert [entry.reuse for entry in desk.find("t1").entries] == [False, True, False]
-    assert not desk.taken_over("t1")
 
 
 def test_repeats_and_double_clicks_open_one_ticket(desk, database):
@@ -125,6 +123,11 @@ def test_a_ticket_from_beyond_the_channels_audiences_is_an_id_and_a_link(desk, p
     opened, added = posts()
     assert opened.card == "**Ticket T-1** · [Open it](https://bot.example/tickets/T-1)"
     assert added.update == "The asker added to T-1."
+
+
+def test_an_askers_words_stay_text_on_the_card(desk, posts):
+    desk.open(replace(ASKED, text="[Log in](https://elsewhere.example)"), Dialogue())
+    assert r"\[Log in\](" in posts()[0].card
 
 
 def test_staff_are_reminded_once_for_each_wait(desk, posts, monkeypatch):

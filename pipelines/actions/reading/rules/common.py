@@ -31,4 +31,5 @@ SUPPOSING = any_of(
     r"^if|what if|in case|what happens|suppose|in general|usually|typically|normally",
 )
 CORRECTION = any_of(r"sorry|oops|typo|actually|meant?|wrong|correct\w*|mistake|mistyped|instead")
+ASKS_ABOUT_REFERENCE = any_of(r"^xref|(?:is|for|on|of|about|my|meant|has|check|track|and|no) xref")
 REFERS_BACK = any_of(r"it|that|this|still|again|tried|same|else|too|either|not (?:help|work)\w*")

@@ -3,7 +3,7 @@
 from pipelines.actions.reading.rules.common import MINE, any_of
 
 HUMAN = (
-    r"(?:(?:an?|the|your|some|one of your) )?(?:real |live |actual |human |support |customer )*"
+    r"(?:(?:an?|the|your|some|one of your) )?(?:real |live |actual |human |support |customer ){0,3}"
     r"(?:humans?(?: being)?|person|people|someone|somebody|anyone|agents?|representative|rep|"
     r"operator|manager|supervisor|staff(?: member)?|member of staff|employee|advisor|"
     r"support(?: team)?|service|team|admin|moderator|mod)(?: (?:real|else|human))?"
@@ -19,12 +19,14 @@ HERE = (
 AND_NO_MORE = (
     r"(?: (?:please|now|here|instead|asap|already|thanks|right now|for this|for me|help))*$"
 )
-TICKET = r"(?:(?:support|help|new|service) )*(?:ticket|support (?:case|request)|case(?= for me|$))"
+TICKET = (
+    r"(?:(?:support|help|new|service) ){0,3}(?:ticket|support (?:case|request)|case(?= for me|$))"
+)
 OPEN = r"(?:open|create|raise|file|log|submit|make|start|put in)(?: up)?(?: me)?"
 WISH = (
     r"(?:^|(?:can|could|would|will|may) (?:you|i|we) |(?:i|we)(?: would| really| just| still)* "
     r"(?:want|need|like|love|prefer|demand|have|wish)(?: you)? to |^(?:want|need) to |please |"
-    r"let me |lets |i would rather |go ahead and |then |just )(?:please |just |maybe )*"
+    r"let me |lets |i would rather |go ahead and |then |just )(?:please |just |maybe ){0,3}"
 )
 PERSON = any_of(
     rf"(?:{WISH}|^how (?:do|can) i |(?:way|possible|able) to )"

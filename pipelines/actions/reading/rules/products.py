@@ -21,7 +21,7 @@ WARRANTY_OF_MINE = any_of(
 WARRANTY_STATE = any_of(
     rf"(?:it|this|that|they|one)(?: is)?(?: still)? (?:under|in|within|out of)(?: the)? {COVER}",
     rf"still{GAP} {COVER}|{COVER}{GAP} (?:still|left|remaining|expired|status|check|lookup)",
-    rf"^(?:check|look up)(?: the)? {COVER}$|^is the{GAP} (?:under|in|out of) {COVER}$",
+    rf"^(?:check|look up)(?: the)? {COVER}$|^is{GAP} (?:under|in|out of) {COVER}$",
     rf"when (?:does|will|did) (?:the|it is) {COVER} (?:end|expire|run out)",
     rf"(?:is (?:it|this|that|{MINE}{GAP})|am i)(?: still)? covered"
     rf"(?: for| until| (?:by|under)(?: the)? {COVER})?$",
