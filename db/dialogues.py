@@ -27,6 +27,8 @@ class Dialogue(Base):
     topic: Mapped[str | None]
     # The asker's products by name, so that such a follow-up is known without a lookup.
     product_names: Mapped[list[str] | None]
+    # The serials that the last "which one?" listed, in order.
+    choices: Mapped[list[str] | None]
     # What the bot's last words asked for: CONSENT to a ticket, or a detail that an intent lacks.
     awaiting: Mapped[str | None]
     # The last message and what was awaited then, so that after a crash it means the same again.

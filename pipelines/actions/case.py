@@ -1,6 +1,6 @@
 from contextlib import suppress
 from functools import cached_property
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from db.dialogues import Dialogue
 from db.records import Order, Product, Record, key_of
@@ -28,6 +28,7 @@ class Case:
         self._store = store
         self._asker = turn.question.asker
         self._email = self._asker.email.strip().lower() if self._asker.email else None
+        self._found: dict[tuple[type[Record], str], Record | None] = {}
 
     @cached_property
     def products(self) -> list[Product] | None:
@@ -49,7 +50,9 @@ class Case:
         """Somebody else's record is as unknown as one that does not exist."""
         if not (self._email or self._asker.is_staff):
             return None
-        record = self._store.find(model, identifier)
+        if (model, identifier) not in self._found:
+            self._found[model, identifier] = self._store.find(model, identifier)
+        record = cast(R | None, self._found[model, identifier])
         if record and (self._asker.is_staff or record.email == self._email):
             return record
         # People leave out the prefix, and an API may want the punctuation that they did not type.

@@ -22,6 +22,7 @@ from pipelines.actions.results import Result, as_reply
 from pipelines.actions.toolbox import Toolbox
 from pipelines.actions.tools import orders, warranty, weather
 from pipelines.messages import Outcome, Question, Reply
+from pipelines.routing.routes import Route
 from pipelines.turn import Turn
 
 SURE, LIKELY, WORTH_A_MODEL = 0.95, 0.7, 0.5
@@ -66,6 +67,7 @@ class Concierge:
         with turn.timed("act"):
             results = self._serve(case, reading)
         if not results:
+            turn.trace.route = Route.QUESTION
             return {"question": turn}
         reply = as_reply(results)
         asked = next((result.awaiting for result in results if result.awaiting), None)

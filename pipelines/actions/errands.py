@@ -22,6 +22,7 @@ from pipelines.actions.reading.words import plain
 from pipelines.actions.results import UNANSWERED, Result, ToolError, failure
 from pipelines.actions.toolbox import Toolbox
 from pipelines.actions.tools import calculator, orders, tickets, warranty, weather
+from pipelines.messages import Outcome
 
 MOST_LOOKUPS = 3
 LONGEST_BARE_REQUEST = 14
@@ -40,7 +41,9 @@ class Errand:
         tools = {result.tool for result in results}
         if not results or tickets.CREATE in tools or any(result.awaiting for result in results):
             return results
-        passage = self._other_answer() or (warranty.TOOL in tools and self._policy())
+        passage = self._other_answer()
+        if warranty.TOOL in tools and all(each.outcome is Outcome.ACTED for each in results):
+            passage = passage or self._policy()
         return [*results, passage] if passage else results
 
     def _serve(self, request: Request) -> list[Result]:
@@ -73,9 +76,8 @@ class Errand:
     def _ticket_status(self, request: Request) -> list[Result]:
         ticket_id = next(iter(self._labelled("ticket")), "")
         result = tickets.ticket_status(self._case, self._toolbox.desk, ticket_id)
-        return (
-            [result] if request.firm or result.text not in (tickets.NONE, tickets.NOT_YOURS) else []
-        )
+        found = result.text not in (tickets.NONE, tickets.NOT_YOURS)
+        return [result] if request.firm or found else []
 
     def _complaint(self, request: Request) -> list[Result]:
         case, reading = self._case, self._reading
@@ -177,11 +179,16 @@ class Errand:
         problem = plain(case.dialogue.problem or "")
         if ACCIDENT.search(problem) and not ON_ARRIVAL.search(problem):
             query = "Does the warranty cover accidental damage?"
-        elif COMPLAINT.search(problem):
+        elif COMPLAINT.search(problem) and self._is_covered():
             query = "Does the warranty cover a defective product?"
         else:
             return None
         return self._toolbox.look_up(case, query)
+
+    def _is_covered(self) -> bool:
+        """A promise of free repair would mislead somebody whose warranty has ended."""
+        product = self._case.find(Product, self._case.dialogue.serial or "")
+        return product is not None and warranty.is_covered(product)
 
     def _other_answer(self) -> Result | None:
         if not self._reading.other_questions:

@@ -36,24 +36,28 @@ def warranty_status(case: Case, serial: str = "", described: str = "") -> Result
         return barred
     if serial:
         return _by_serial(case, serial)
-    products, words = case.products or [], plain(described)
+    if picked := _picked(case, described):
+        return _by_serial(case, picked)
+    products, remembered = case.products or [], case.dialogue.serial
     candidates = candidates_for(products, described)
-    remembered = case.dialogue.serial
-    if (position := names.ordinal(words)) is not None and position < len(products):
-        return _status(case, products[position])
-    if not candidates and remembered and "other" in words.split():
+    if not candidates and remembered and "other" in plain(described).split():
         candidates = [product for product in products if product.key != key_of(remembered)]
     if len(candidates) == 1:
         return _status(case, candidates[0])
     if candidates and key_of(remembered or "") not in {product.key for product in candidates}:
-        return _which(candidates, numbered=len(candidates) == len(products))
+        return _which(case, candidates)
     if not remembered and case.products == [] and not case.question.asker.is_staff:
         return Result(NO_PRODUCTS, TOOL, private=True, offers_ticket=True)
     if not (remembered or len(products) == 1):
-        return _which(products, numbered=True)
-    noun = None if candidates else NOUN.search(words)
+        return _which(case, products)
+    noun = None if candidates else NOUN.search(plain(described))
     caveat = f"I see no product called “{noun[1]}”, so I went by this one. " if noun else ""
     return _by_serial(case, remembered or products[0].serial, caveat)
+
+
+def is_covered(product: Product) -> bool:
+    end = warranty_end(product.purchase_date, product.warranty_months)
+    return bool(product.warranty_months) and now().date() <= end
 
 
 def candidates_for(products: list[Product], described: str) -> list[Product]:
@@ -67,7 +71,7 @@ def list_products(case: Case, customer: str = "") -> Result:
         return barred
     products = case.owned(Product, customer)
     if products is None:
-        return _which([], numbered=False)
+        return _which(case, [])
     lines = [f"- {_name(product)}, bought on {product.purchase_date}" for product in products]
     text = "Registered products:\n\n" + "\n".join(lines[: LISTED * 5])
     return Result(text if lines else NO_PRODUCTS, LIST, private=True)
@@ -85,7 +89,7 @@ def _status(case: Case, product: Product, caveat: str = "") -> Result:
     end = warranty_end(product.purchase_date, product.warranty_months)
     if not product.warranty_months:
         state = "was sold without a warranty"
-    elif now().date() <= end:
+    elif is_covered(product):
         state = f"is under warranty until {end}"
     else:
         state = f"is out of warranty: it expired on {end}"
@@ -96,17 +100,23 @@ def _status(case: Case, product: Product, caveat: str = "") -> Result:
     return Result(text, TOOL, private=True, offers_ticket=True)
 
 
-def _which(products: list[Product], *, numbered: bool) -> Result:
+def _which(case: Case, products: list[Product]) -> Result:
     if not 0 < len(products) <= LISTED:
+        case.dialogue.choices = None
         text = "Which product is it? Please give me its serial number."
         return Result(text, outcome=Outcome.CLARIFIED, awaiting="warranty")
-    # A number picks from all of the asker's products, so a narrower list shows none.
-    lines = [
-        f"{f'{number}.' if numbered else '-'} {_name(product)}"
-        for number, product in enumerate(products, 1)
-    ]
+    case.dialogue.choices = [product.serial for product in products]
+    lines = [f"{number}. {_name(product)}" for number, product in enumerate(products, 1)]
     text = "Which product do you mean?\n\n" + "\n".join(lines)
     return Result(text, outcome=Outcome.CLARIFIED, private=True, awaiting="warranty")
+
+
+def _picked(case: Case, described: str) -> str | None:
+    """The serial that "the second one" picks from the list that was shown."""
+    choices, position = case.dialogue.choices, names.ordinal(plain(described))
+    if choices and position is not None and position < len(choices):
+        return choices[position]
+    return None
 
 
 def _name(product: Product) -> str:

@@ -161,6 +161,18 @@ def test_near_misses_go_to_the_documents(talk_to):
         assert say(text, conversation=None).tools == (), text
 
 
+def test_a_product_is_picked_by_its_place_in_the_list(talk_to):
+    say = talk_to()
+    assert f"2. Hearth thermostat ({THERMOSTAT})" in say("am I still under warranty?").text
+    assert f"({THERMOSTAT}) is under warranty" in say("the second one").text
+
+
+def test_free_repair_is_not_quoted_once_the_warranty_has_ended(talk_to):
+    say = talk_to()
+    assert "free of charge" in say("my lamp is broken").text
+    assert "free of charge" not in say("my purifier is broken", asker=OMAR).text
+
+
 def test_an_error_code_is_not_taken_for_a_serial(talk_to):
     say = talk_to()
     say("I received a defective product")
@@ -175,6 +187,7 @@ def test_starting_over_forgets_the_product(talk_to):
     assert say("is my warranty still valid?").outcome == "clarified"
 
 
-def test_with_no_records_the_documents_answer(demo):
+def test_with_no_records_the_documents_are_searched(demo):
     reply = demo.assistant.answer(Question("How long is my warranty?", Place("terminal", Scope())))
-    assert (reply.outcome, reply.tools) == ("answered", ())
+    assert reply.tools == ()
+    assert reply.retrieved[0] == "policies/warranty.md"
