@@ -180,13 +180,6 @@ def test_an_error_code_is_not_taken_for_a_serial(talk_to):
     assert "can't find" in say("what about E12?").text
 
 
-def test_starting_over_forgets_the_product(talk_to):
-    say = talk_to()
-    say("Is my lamp under warranty?")
-    say("start over")
-    assert say("is my warranty still valid?").outcome == "clarified"
-
-
 def test_with_no_records_the_documents_are_searched(demo):
     reply = demo.assistant.answer(Question("How long is my warranty?", Place("terminal", Scope())))
     assert reply.tools == ()

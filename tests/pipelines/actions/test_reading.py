@@ -151,6 +151,7 @@ def test_references_are_found_in_any_format(text, references):
         ("Yes please|yep|sure, go ahead|ok|please do|👍|yes, it won't dim|that'd be great", (1, 0)),
         ("no|No thanks|nah i'm good|not now|yeah no|please don't|never mind|ok thanks", (0, 1)),
         ("yes but what does it cost?|no, how do I reset it?|yesterday it broke", (0, 0)),
+        ("yeah, is my lamp under warranty?|sure. Can I return it?", (0, 0)),
     ],
 )
 def test_answers_to_an_offer(texts, meaning):

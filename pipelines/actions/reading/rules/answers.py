@@ -18,7 +18,8 @@ FAREWELL = re.compile(r"(?:ok|okay|k|alright|all right|fine|sounds \w+) thank.*|
 STARTS_WITH_YES = re.compile(rf"{HESITATION}{YES}\b")
 RESERVATION = any_of(
     r"no|nah|but|wait|later|first|anyway|fixed|solved|never ?mind|not (?:now|yet|really|sure)",
-    r"do not (?:open|need|want|bother|worry)|how|what|why|where",
+    r"do not (?:open|need|want|bother|worry)|how|what|why|where|when",
+    r"(?<!it )(?<!that )(?:is|are|does|has|can|will) (?:my|the|i|it)(?! not| do)",
 )
 REFUSAL = re.compile(
     rf"{HESITATION}(?:(?:yeah|thanks|thank you|but|please) )*"
