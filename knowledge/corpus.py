@@ -10,6 +10,9 @@ from knowledge.access import Scope
 from knowledge.encoders import Embedder
 from knowledge.ids import digest
 
+# "Heavy" and "weight" are above this cosine; "ozone" and "air" are well below.
+_SYNONYM = 0.7
+
 
 class Corpus:
     """Absolute measures, which the index's scaled scores cannot give."""
@@ -38,3 +41,10 @@ class Corpus:
         if missing := [chunk for key, chunk in hashes.items() if key not in cached]:
             vectors.extend(self._embedder.embed_documents(missing))
         return float((np.array(vectors) @ self._embedder.embed_queries([text])[0]).max())
+
+    def synonyms(self, sought: Sequence[str], among: Sequence[str]) -> set[str]:
+        """Those of the sought words that mean much the same as one of the others."""
+        if not sought or not among:
+            return set()
+        cosines = self._embedder.embed_queries(sought) @ self._embedder.embed_queries(among).T
+        return {word for word, row in zip(sought, cosines, strict=True) if row.max() >= _SYNONYM}

@@ -14,6 +14,7 @@ from knowledge.markdown.rendering import plain
 SEPARATOR = " > "
 _BRACED_ANCHOR = re.compile(r"\{#([^\s}]+)\}$")
 _TAG_ANCHOR = re.compile(r'<a (?:name|id)="([^"]+)"')
+_SYMPTOM_HEADER = re.compile(r"^[| *]{0,6}(?:problem|symptom|issue|fault)s?[ *]*\|", re.I | re.M)
 _LONGEST_TITLE = 200
 
 
@@ -60,7 +61,15 @@ def split_chunks(document_name: str, section: SectionText, budget: int) -> list[
         # The budget is for words, and link targets can be most of the Markdown.
         with_markup = budget * len(section.text) // len(whole)
         bodies = [plain(piece) for piece in pack(blocks(section.text), with_markup)]
-    return [f"{context}\n{body}" for body in bodies if body]
+    bodies += [row for row in _symptom_rows(section.text) if len(row) <= budget]
+    return [f"{context}\n{body}" for body in dict.fromkeys(bodies) if body]
+
+
+def _symptom_rows(markdown: str) -> Iterator[str]:
+    """Each row of a troubleshooting table is a subject of its own, which its neighbours drown."""
+    for block in blocks(markdown) if _SYMPTOM_HEADER.search(markdown) else ():
+        if block.kind == "table" and _SYMPTOM_HEADER.match(block.head):
+            yield from (plain(f"{block.head}\n{row}") for row in block.units)
 
 
 def _outlines(part: Part) -> Iterator[_Outline]:

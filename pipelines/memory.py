@@ -12,6 +12,7 @@ from db.conversations import (
     start_afresh,
 )
 from db.database import Database
+from db.dialogues import expire_dialogues, forget_dialogues
 from pipelines.messages import Citation, Outcome, Place, Question, Reply, Utterance
 from pipelines.settings import AnswerSettings
 from pipelines.turn import Turn
@@ -64,10 +65,12 @@ class Memory:
         if question.conversation and question.may_act:
             with self._database.write() as session:
                 start_afresh(session, question.conversation)
+                forget_dialogues(session, question.conversation)
 
     def expire(self) -> None:
         with self._database.write() as session:
             expire_memory(session, self._horizon())
+            expire_dialogues(session, self._horizon())
 
     def _horizon(self) -> datetime:
         return now() - timedelta(hours=self._settings.memory_hours)

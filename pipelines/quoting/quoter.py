@@ -1,5 +1,4 @@
 import math
-import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -12,6 +11,7 @@ from pipelines.messages import Citation, Outcome, Reply
 from pipelines.quoting.excerpts import Excerpt, excerpts
 from pipelines.retrieval.findings import Findings
 from pipelines.retrieval.scorers import Scorer
+from pipelines.retrieval.symptoms import is_remedy_for
 from pipelines.settings import AnswerSettings
 from pipelines.verify.draft import without_citations
 
@@ -22,14 +22,7 @@ _PROBE_LENGTH = 600
 _STANDING_WEIGHT = 5
 _OVERLAP_WEIGHT = 2
 _OVERVIEW_PENALTY = 1.5
-# A symptom is rarely told in the manual's words, while the controls it mentions are.
-_REMEDY_BONUS = 4
-_SYMPTOM = re.compile(
-    r"\b(?:(?:wo|does|is|did)n[’']?t|(?:will|does|is) not|not \w+ing|keeps?|stopped|stuck|broken)\b"
-    r"|^(?:my|our) [^?]*$",
-    re.I,
-)
-_REMEDY = re.compile(r"troubleshoot|^\W*(?:problem|symptom|issue)s?:", re.I | re.M)
+_REMEDY_BONUS = 7
 
 
 @dataclass(frozen=True)
@@ -82,10 +75,9 @@ def _candidates(findings: Findings) -> list[_Candidate]:
     frequency = Counter(term for _, _, shared in found for term in shared)
     rarity = {term: math.log(1 + len(found) / count) for term, count in frequency.items()}
     total = sum(rarity.values()) or 1
-    has_symptom = bool(_SYMPTOM.search(findings.search.query))
 
     def prior(passage: Passage, excerpt: Excerpt, shared: set[str]) -> float:
-        is_remedy = has_symptom and bool(_REMEDY.search(f"{passage.heading}\n{excerpt.probe}"))
+        is_remedy = is_remedy_for(findings.search.query, f"{passage.heading}\n{excerpt.probe}")
         return (
             _STANDING_WEIGHT * passage.score
             + _OVERLAP_WEIGHT * sum(rarity[term] for term in shared) / total

@@ -7,7 +7,7 @@ from haystack import component
 from knowledge.corpus import Corpus
 from knowledge.search import Passage
 from knowledge.sections import SEPARATOR
-from knowledge.terms import terms
+from knowledge.terms import content_words, stem, terms
 from pipelines.retrieval.findings import Findings, Search
 from pipelines.retrieval.scorers import LOWEST_LOGIT
 from pipelines.settings import AnswerSettings
@@ -15,6 +15,8 @@ from pipelines.settings import AnswerSettings
 _DOCUMENTS_REPORTED = 10
 _WEIGHED = 6
 _READ_FOR_TERMS = 3
+# With so few, one synonym decides the grade, and is worth the time to look for.
+_FEW_TERMS = 3
 # In a conversation much of a message is talk, so its terms say nothing either way.
 _NEUTRAL_COVERAGE = 0.6
 
@@ -64,23 +66,28 @@ class Grader:
     def signals(self, search: Search, passages: Sequence[Passage]) -> Signals:
         best = passages[:_WEIGHED]
         chunks = [passage.chunk for passage in best]
-        coverage = _coverage(search.query, passages[:_READ_FOR_TERMS])
         return Signals(
             relevance=max(
                 LOWEST_LOGIT if each.relevance is None else each.relevance for each in best
             ),
             nearness=self._corpus.nearness(search.in_context or search.query, chunks),
-            coverage=_NEUTRAL_COVERAGE if search.in_context and coverage else coverage,
+            coverage=self._coverage(search, passages[:_READ_FOR_TERMS]),
             corpus_size=math.log10(self._corpus.size(search.turn.question.place.scope) + 1),
         )
 
-
-def _coverage(query: str, passages: Sequence[Passage]) -> float:
-    # Naming the product finds its manual, whether or not that has what is asked for.
-    title = passages[0].heading.partition(SEPARATOR)[0]
-    sought = set(terms(query)) - set(terms(title))
-    held = {term for passage in passages for term in terms(passage.chunk)}
-    return len(sought & held) / len(sought) if sought else _NEUTRAL_COVERAGE
+    def _coverage(self, search: Search, passages: Sequence[Passage]) -> float:
+        # Naming the product finds its manual, whether or not that has what is asked for.
+        title = terms(passages[0].heading.partition(SEPARATOR)[0])
+        sought = {stem(word): word for word in content_words(search.query)}
+        sought = {term: word for term, word in sought.items() if term not in title}
+        held = {term for passage in passages for term in terms(passage.chunk)}
+        missing = {word for term, word in sought.items() if term not in held}
+        if len(sought) <= _FEW_TERMS:
+            vocabulary = sorted({word for each in passages for word in content_words(each.chunk)})
+            missing -= self._corpus.synonyms(sorted(missing), vocabulary)
+        if not sought or (search.in_context and len(missing) < len(sought)):
+            return _NEUTRAL_COVERAGE
+        return 1 - len(missing) / len(sought)
 
 
 def _grade(signals: Signals) -> float:

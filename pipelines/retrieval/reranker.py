@@ -5,12 +5,14 @@ from more_itertools import unique_everseen
 
 from pipelines.retrieval.findings import Findings
 from pipelines.retrieval.scorers import NO_RERANKER, Scorer
+from pipelines.retrieval.symptoms import is_remedy_for
 from pipelines.settings import SearchSettings
 
 # What a logit adds to the hybrid score. Obeyed alone, the reranker ranks worse, and most of all
 # on a follow-up, which it reads without the conversation.
 _BLEND = 0.1
 _FOLLOW_UP_BLEND = 0.015
+_REMEDY_LOGITS = 5
 _GRADED_WITHOUT_RERANKER = 3
 
 
@@ -27,13 +29,14 @@ class Reranker:
     @component.output_types(findings=Findings)
     def run(self, findings: Findings) -> dict[str, Findings]:
         best, rest = findings.passages[: self._depth], findings.passages[self._depth :]
+        query = findings.search.query
         with findings.turn.timed("rerank"):
-            logits = self._scorer.score(findings.search.query, [each.chunk for each in best])
+            logits = self._scorer.score(query, [passage.chunk for passage in best])
         blend = self._reorders * (_FOLLOW_UP_BLEND if findings.search.in_context else _BLEND)
-        read = [
-            replace(passage, relevance=logit, score=passage.score + blend * logit)
-            for passage, logit in zip(best, logits, strict=True)
-        ]
+        read = []
+        for passage, logit in zip(best, logits, strict=True):
+            merit = logit + _REMEDY_LOGITS * is_remedy_for(query, passage.chunk)
+            read.append(replace(passage, relevance=logit, score=passage.score + blend * merit))
         read.sort(key=lambda passage: -passage.score)
         sections = unique_everseen([*read, *rest], key=lambda passage: passage.section_id)
         return {"findings": replace(findings, passages=tuple(sections))}

@@ -11,7 +11,8 @@ _SWEARING = r"""
 _NAMES = r"""
     (?: idiot | moron | imbecil | stupid | dumb | retard | bitch | douche | scum )\w*
     | (?: loser | jerk | fool | bastard | (?:ass|arse)(?:hole|hat|wipe)? | jackass | dick(?:head)?
-        | prick | tosser | knob(?:head|end) | cunt | twat | wanker | whore | slut | cretin | nitwit )s?
+        | prick | tosser | knob(?:head|end) | cunt | twat | wanker | whore | slut
+        | cretin | nitwit )s?
 """
 _SLIGHTS = r"""
     useless | worthless | pathetic | garbage | trash | rubbish | junk | ugly | lame | terrible
