@@ -40,7 +40,7 @@ class Writer:
             return {"findings": findings}
         evidence = [Evidence.of(passage) for passage in findings.passages]
         turn.drew_on.update(passage.audience for passage in findings.passages)
-        verifier = Verifier(evidence, question.text)
+        verifier = Verifier(evidence)
         messages = self._prompts.messages(
             "answer",
             sources=evidence,

@@ -80,7 +80,7 @@ class ToolAgent:
 
     def _written(self, calls: Calls, turn: Turn, draft: str) -> list[Result]:
         """The model's words if they hold up, or else what they were written from."""
-        verified = Verifier(calls.evidence, turn.question.text).verify(draft)
+        verified = Verifier(calls.evidence).verify(draft)
         turn.trace.removed += verified.removed
         bluffs = CLAIMS_A_DEED.search(verified.text) and (
             not calls.plugin_results or "ticket" in verified.text.lower()

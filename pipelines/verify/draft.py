@@ -1,8 +1,8 @@
 """A model's draft as statements, each with the sources that it cites."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from knowledge.markdown.sentences import sentences
 
@@ -21,7 +21,7 @@ _CITATION = re.compile(
 _QUOTE = re.compile(r" ?<q>(.*?)(?:</q>|\Z)", re.S)
 # A quote may hold full stops, so it sits out the splitting as a citation with a high number.
 _FIRST_QUOTE = 900
-_LINE_START = re.compile(r"\s*(?:(?:[-+*•>]|#{1,6}|\d{1,2}[.)])\s+)*")
+_MARKER = re.compile(r"\s*(?:(?:[-+*•>]|#{1,6}|\d{1,2}[.)])\s+)*")
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,10 @@ class Statement:
     cited: tuple[int, ...] = ()
     quotes: tuple[str, ...] = ()
     is_code: bool = False
+
+    @property
+    def step(self) -> int | None:
+        return int(number[0]) if (number := re.search(r"\d+", self.lead)) else None
 
 
 def statements(draft: str) -> list[Statement]:
@@ -49,12 +53,12 @@ def statements(draft: str) -> list[Statement]:
             gap = ""
             continue
         for line in piece.splitlines(keepends=True):
-            marker = start[0] if (start := _LINE_START.match(line)) else ""
-            gap += marker
-            for sentence in sentences(line[len(marker) :]):
-                found.append(_statement(sentence.rstrip(), gap, quotes))
-                gap = sentence[len(sentence.rstrip()) :]
-    return [statement for statement in found if statement.text]
+            for sentence in sentences(line):
+                marker = start[0] if (start := _MARKER.match(sentence)) else ""
+                text = sentence[len(marker) :].rstrip()
+                found.append(_statement(text, gap + marker, quotes))
+                gap = sentence[len(marker) + len(text) :] if text else gap + marker
+    return list(_numbered_in_order(statement for statement in found if statement.text))
 
 
 def without_citations(text: str) -> str:
@@ -62,6 +66,18 @@ def without_citations(text: str) -> str:
     pieces = _CODE_BLOCK.split(text)
     pieces[::2] = [_CITATION.sub(lambda found: found["code"] or "", each) for each in pieces[::2]]
     return "".join(pieces)
+
+
+def _numbered_in_order(found: Iterable[Statement]) -> Iterator[Statement]:
+    """A step's number is checked against no source, so it may do no more than count."""
+    highest = 0
+    for statement in found:
+        if step := statement.step:
+            number = min(step, highest + 1)
+            highest = max(highest, number)
+            yield replace(statement, lead=re.sub(r"\d+", str(number), statement.lead))
+        else:
+            yield statement
 
 
 def _statement(sentence: str, lead: str, quotes: list[str]) -> Statement:

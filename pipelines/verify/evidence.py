@@ -3,19 +3,12 @@ from functools import cached_property
 from typing import Self
 
 from knowledge.markdown.blocks import blocks
-from knowledge.markdown.rendering import plain, readable
+from knowledge.markdown.rendering import readable
 from knowledge.markdown.sentences import sentences
 from knowledge.search import Passage
-from knowledge.terms import terms
+from knowledge.sections import SEPARATOR
+from pipelines.verify.claims import Claim
 from pipelines.verify.facts import known_facts
-
-
-@dataclass(frozen=True)
-class Line:
-    """A sentence, row or item of the evidence, as it literally stands there."""
-
-    literal: str
-    terms: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -36,21 +29,24 @@ class Evidence:
         return known_facts(f"{self.heading}\n{self.text}")
 
     @cached_property
-    def terms(self) -> set[str]:
-        return set(terms(f"{self.heading}\n{plain(self.text)}"))
+    def terms(self) -> frozenset[str]:
+        return Claim.of(f"{self.heading}\n{self.text}").terms
 
     @cached_property
-    def lines(self) -> list[Line]:
+    def title_terms(self) -> frozenset[str]:
+        return Claim.of(self.heading.partition(SEPARATOR)[0]).terms
+
+    @cached_property
+    def lines(self) -> dict[str, Claim]:
+        """Each sentence, row or item as it literally stands in the source, and what it claims."""
         literals: list[str] = []
         for block in blocks(self.passage.text if self.passage else self.text):
-            if block.kind in ("table", "code"):
-                literals += block.units or [block.text]
-            else:
-                literals += [s for unit in block.units or [block.text] for s in sentences(unit)]
-        return [Line(each.strip(), frozenset(terms(plain(each)))) for each in literals]
+            units = block.units or (block.text,)
+            is_prose = block.kind not in ("table", "code")
+            literals += [each for unit in units for each in sentences(unit)] if is_prose else units
+        return {literal.strip(): Claim.of(literal) for literal in literals}
 
-    def closest_line(self, wanted: set[str]) -> str:
-        best = max(
-            self.lines, key=lambda line: (len(line.terms & wanted), -len(line.terms)), default=None
-        )
-        return best.literal if best else self.text
+    def closest_line(self, text: str) -> str:
+        wanted = Claim.of(text).terms
+        fit = {line: len(claim.terms & wanted) for line, claim in self.lines.items()}
+        return max(fit, key=lambda line: (fit[line], -len(line)), default=self.text)

@@ -6,7 +6,9 @@ import unicodedata
 
 from knowledge.contacts import EMAIL, LINK
 
-_DOMAIN = re.compile(r"(?<![\w.-])(?:[a-z0-9][\w-]*\.)+[a-z]{2,}(?:/[^\s<>\"`|\])]*[\w/])?", re.I)
+_DOMAIN = re.compile(
+    r"(?<![\w.-])(?:\w[\w-]*\.)+(?:[a-z]{2,}|[A-Z]{2,})\b(?:/[^\s<>\"`|\])]*[\w/])?"
+)
 _LINK_TARGET = re.compile(r"\]\(\s*<?(?:mailto:|tel:)?([^\s()<>]+)")
 _ESCAPE = re.compile(r"\\(?=[^\w\s]|_)")
 _TOKEN = re.compile(r"[^\W_]+(?:(?:[-_]|(?<=\d)[.,:/](?=\d))[^\W_]+)*", re.ASCII)

@@ -3,27 +3,20 @@
 from collections.abc import Sequence
 
 from knowledge.markdown.rendering import plain
-from knowledge.terms import terms, words
+from knowledge.terms import words
 from pipelines.language import languages_differ
+from pipelines.verify.claims import Claim
 from pipelines.verify.draft import Statement
 from pipelines.verify.evidence import Evidence
 from pipelines.verify.facts import facts
 
-_CONNECTIVE_WORDS = """
-    yes no not sure okay sorry glad happy hope help let know need want like follow following step
-    here however therefore additionally example instance include including such other another more
-    first then next finally simply using use make get try way well both each either only
-"""
 _LEAST_COVERAGE = 0.6
+# With this share of its terms in one line, a statement is a restatement of that line.
+_RESTATED = 0.7
 _SHORTEST_QUOTE = 3
 
 
-def claim_terms(text: str) -> set[str]:
-    """The terms that make a claim, without those that only hold an answer together."""
-    return set(terms(plain(text))) - set(terms(_CONNECTIVE_WORDS))
-
-
-def objection(statement: Statement, evidence: Sequence[Evidence], asked: set[str]) -> str | None:
+def objection(statement: Statement, evidence: Sequence[Evidence]) -> str | None:
     """Why the statement may not be sent on this evidence, or None if it may."""
     translated = _is_quoted_translation(statement, evidence)
     known = set().union(*(each.facts for each in evidence))
@@ -31,11 +24,40 @@ def objection(statement: Statement, evidence: Sequence[Evidence], asked: set[str
         return f"not in the sources: {', '.join(sorted(invented))}"
     if translated:
         return None
-    claimed = claim_terms(statement.text)
-    covered = claimed & set().union(*(each.terms for each in evidence))
-    if len(covered) < _LEAST_COVERAGE * len(claimed):
+    claim = Claim.of(statement.text)
+    # The product's name is in every sentence about it, true or false.
+    asserted = claim.terms.difference(*(each.title_terms for each in evidence))
+    unsupported = asserted.difference(*(each.terms for each in evidence))
+    if len(unsupported) > (1 - _LEAST_COVERAGE) * len(asserted):
         return "not supported by the sources"
+    lines = [line for each in evidence for line in each.lines.values()]
+    if _flips_a_negation(claim, lines) or _misplaces_a_number(claim, lines):
+        return "contradicts the sources"
     return None
+
+
+def _flips_a_negation(claim: Claim, lines: Sequence[Claim]) -> bool:
+    def disagrees(line: Claim) -> bool:
+        # Where both deny something, they may only word the denial differently.
+        one_denies = bool(claim.negated) != bool(line.negated)
+        return one_denies and bool((claim.negated | line.negated) & claim.terms & line.terms)
+
+    restated = [
+        line for line in lines if len(line.terms & claim.terms) >= _RESTATED * len(claim.terms)
+    ]
+    return bool(restated) and all(map(disagrees, restated))
+
+
+def _misplaces_a_number(claim: Claim, lines: Sequence[Claim]) -> bool:
+    """Whether the line that is most like the claim gives another number of the same unit."""
+    likeness = [len((line.terms & claim.terms) - claim.numbers) for line in lines]
+    best = max(likeness, default=0)
+    closest = [line for line, like in zip(lines, likeness, strict=True) if like == best]
+    return any(
+        all(unit in line.measures and not numbers & line.numbers for line in closest)
+        for unit, numbers in claim.measures.items()
+        if closest
+    )
 
 
 def _is_quoted_translation(statement: Statement, evidence: Sequence[Evidence]) -> bool:

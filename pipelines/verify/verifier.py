@@ -3,9 +3,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pipelines.messages import Citation
+from pipelines.verify.claims import Claim
 from pipelines.verify.draft import Statement, statements
 from pipelines.verify.evidence import Evidence
-from pipelines.verify.support import claim_terms, objection
+from pipelines.verify.support import objection
 
 _SOURCE_TALK = re.compile(
     r"^(?:according to|based on|as per|from) (?:the )?(?:provided |given |available )?"
@@ -33,9 +34,8 @@ class _Ruling:
 class Verifier:
     """Keeps the statements of a draft that the evidence, numbered from 1, supports."""
 
-    def __init__(self, evidence: Sequence[Evidence], question: str) -> None:
+    def __init__(self, evidence: Sequence[Evidence]) -> None:
         self._evidence = evidence
-        self._asked = claim_terms(question)
         self._rulings: dict[Statement, _Ruling] = {}
 
     def verify(self, draft: str, *, finished: bool = True) -> Verified:
@@ -59,26 +59,31 @@ class Verifier:
             text += statement.lead if "\n" in statement.lead else orphaned_lead or statement.lead
             text += _marked(statement, _cite(statement, ruling.supporters, sources))
             orphaned_lead = ""
-        is_enough = supported > 0 and supported >= _LEAST_SURVIVING * claims
+        # Instructions with a step missing do more harm than a quote.
+        lost_a_step = any(
+            each.step and self._rulings.get(each, _Ruling()).objection for each in found
+        )
+        is_enough = supported >= max(_LEAST_SURVIVING * claims, 1) and not lost_a_step
         return Verified(text.strip(), tuple(sources.values()), removed, is_enough)
 
     def _rule_on(self, statement: Statement) -> _Ruling:
-        claimed = claim_terms(statement.text)
-        if not claimed and not objection(statement, [], self._asked):
+        claimed = Claim.of(statement.text).terms
+        if not claimed and not objection(statement, []):
             return _Ruling()
         cited = [each for at, each in enumerate(self._evidence, 1) if at in statement.cited]
         # A wrong or missing citation is mended where another source does say so.
         by_fit = sorted(self._evidence, key=lambda each: -len(claimed & each.terms))
         tools = [each for each in self._evidence if not each.passage]
         for candidates in filter(None, (cited, *([each] for each in by_fit), cited + tools)):
-            if not objection(statement, candidates, self._asked):
-                return _Ruling(self._needed(statement, candidates))
-        return _Ruling(objection=objection(statement, cited or by_fit[:1], self._asked))
+            if not objection(statement, candidates):
+                return _Ruling(_needed(statement, candidates))
+        return _Ruling(objection=objection(statement, cited or by_fit[:1]))
 
-    def _needed(self, statement: Statement, cited: list[Evidence]) -> tuple[Evidence, ...]:
-        """Drops a citation that has no part in the support."""
-        enough_alone = [each for each in cited if not objection(statement, [each], self._asked)]
-        return tuple(enough_alone or cited)
+
+def _needed(statement: Statement, cited: list[Evidence]) -> tuple[Evidence, ...]:
+    """Drops a citation that has no part in the support."""
+    enough_alone = [each for each in cited if not objection(statement, [each])]
+    return tuple(enough_alone or cited)
 
 
 def _cite(
@@ -87,7 +92,7 @@ def _cite(
     """The statement's numbers in the list of sources, which grows in the order of first use."""
     for each in supporters:
         if each.passage and each not in sources:
-            quote = each.closest_line(claim_terms(" ".join(statement.quotes) or statement.text))
+            quote = each.closest_line(" ".join(statement.quotes) or statement.text)
             sources[each] = Citation(each.passage.document, each.heading, each.passage.url, quote)
     return [number for number, each in enumerate(sources, 1) if each in supporters]
 
