@@ -184,3 +184,10 @@ def test_with_no_records_the_documents_are_searched(demo):
     reply = demo.assistant.answer(Question("How long is my warranty?", Place("terminal", Scope())))
     assert reply.tools == ()
     assert reply.retrieved[0] == "policies/warranty.md"
+
+
+def test_starting_over_forgets_the_product(talk_to):
+    say = talk_to()
+    say("Is my lamp under warranty?")
+    say("start over")
+    assert say("is my warranty still valid?").outcome == "clarified"
