@@ -10,6 +10,7 @@ from footnote.wiring.actions import build_concierge, build_desk
 from footnote.wiring.knowledge import Knowledge
 from knowledge.access import Scope
 from knowledge.library import Library
+from pipelines.curated.curator import Curator
 from pipelines.messages import Answerer, Place, Question
 from pipelines.tickets.desk import TicketDesk
 from pipelines.turn import Turn
@@ -33,6 +34,7 @@ class App:
             url.get_secret_value() if url else f"sqlite:///{settings.home / 'footnote.db'}"
         )
         self.knowledge = Knowledge(settings, self.database)
+        self.curator = Curator(self.database)
 
     @property
     def library(self) -> Library:

@@ -31,6 +31,34 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("platform", "user", "conversation", name=op.f("pk_conduct")),
     )
     op.create_table(
+        "curated_answers",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("answer", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("link", sa.Text(), nullable=True),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("audiences", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("published", sa.Boolean(), nullable=False),
+        sa.Column("platform", sa.Text(), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("thread", sa.Text(), nullable=False),
+        sa.Column("message_id", sa.Text(), nullable=False),
+        sa.Column("approvers", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("author_id", sa.Text(), nullable=False),
+        sa.Column("asker_id", sa.Text(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=True),
+        sa.Column("embedder", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_curated_answers")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("curated_answers", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_curated_answers_message_id"), ["message_id"], unique=False
+        )
+
+    op.create_table(
         "customers",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),

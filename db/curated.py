@@ -1,0 +1,92 @@
+"""Answers that staff have written or approved."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Row, select, update
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from db.base import Base, now
+
+THREAD, TICKET, DASHBOARD = "thread", "ticket", "dashboard"
+
+
+class CuratedAnswer(Base):
+    __tablename__ = "curated_answers"
+    # Old citations must not come to mean another answer after a removal.
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    question: Mapped[str]
+    answer: Mapped[str]
+    author: Mapped[str]
+    link: Mapped[str | None]
+    origin: Mapped[str]
+    # A place must have every one of these. Unset, the answer waits and is used nowhere.
+    audiences: Mapped[list[str] | None]
+    published: Mapped[bool] = mapped_column(default=False)
+
+    platform: Mapped[str] = mapped_column(default="")
+    channel: Mapped[str] = mapped_column(default="")
+    thread: Mapped[str] = mapped_column(default="")
+    message_id: Mapped[str] = mapped_column(default="", index=True)
+    # The staff whose marks stand on the message.
+    approvers: Mapped[list[str]] = mapped_column(default=list)
+    # Whose words these are, so that they can be forgotten.
+    author_id: Mapped[str] = mapped_column(default="")
+    asker_id: Mapped[str] = mapped_column(default="")
+
+    # The question's vector, made when it is first needed, and the embedder that made it.
+    vector: Mapped[bytes | None] = mapped_column(deferred=True)
+    embedder: Mapped[str] = mapped_column(default="")
+
+    @property
+    def document(self) -> str:
+        """Its name among a reply's sources."""
+        return f"curated/{self.id}"
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.audiences is None
+
+
+def all_answers(session: Session) -> list[CuratedAnswer]:
+    """Newest first."""
+    return list(session.scalars(select(CuratedAnswer).order_by(CuratedAnswer.id.desc())))
+
+
+def answers_by_id(session: Session, ids: Collection[int]) -> list[CuratedAnswer]:
+    return list(session.scalars(select(CuratedAnswer).where(CuratedAnswer.id.in_(ids))))
+
+
+def answer_from(session: Session, channel: str, message_id: str) -> CuratedAnswer | None:
+    # Discord names only the thread when it is one that the bot has not cached.
+    there = (CuratedAnswer.channel == channel) | (CuratedAnswer.thread == channel)
+    return session.scalar(
+        select(CuratedAnswer).where(there, CuratedAnswer.message_id == message_id)
+    )
+
+
+def vectors_in_use(session: Session, embedder: str) -> list[Row[Any]]:
+    """The id, audiences, channel and vector of each answer that does not wait."""
+    answer = CuratedAnswer
+    query = select(answer.id, answer.audiences, answer.channel, answer.vector)
+    return list(
+        session.execute(query.where(answer.audiences.is_not(None), answer.embedder == embedder))
+    )
+
+
+def questions_to_embed(session: Session, embedder: str) -> list[str]:
+    query = select(CuratedAnswer.question).where(CuratedAnswer.embedder != embedder)
+    return list(session.scalars(query.where(CuratedAnswer.audiences.is_not(None)).distinct()))
+
+
+def store_vector(session: Session, question: str, embedder: str, vector: bytes) -> None:
+    """By the question's text, so that one which was edited meanwhile gets no stale vector."""
+    session.execute(
+        update(CuratedAnswer)
+        .where(CuratedAnswer.question == question)
+        .values(vector=vector, embedder=embedder)
+    )
