@@ -1,7 +1,10 @@
 """A document as Footnote holds it."""
 
+import os
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+
+from sqlalchemy.orm import Session
 
 from db.database import Database
 from db.documents import (
@@ -15,7 +18,6 @@ from db.documents import (
 )
 from db.errors import FootnoteError
 from knowledge.search import section_link
-from knowledge.sources.address import locate
 
 
 @dataclass(frozen=True)
@@ -37,34 +39,24 @@ class DocumentView:
 
 def inspect_documents(database: Database, name: str) -> list[DocumentView]:
     """Those of that name or path, or else those whose name ends with it."""
-    path = locate(name).location
+    path, ending = os.path.realpath(name), f"/{name.lower()}"
     with database.read() as session:
-        candidates = documents_ending_with(session, PurePosixPath(name).name)
-        found = [
-            (document, source)
-            for document, source in candidates
-            if name == document.name or path in _paths(document, source)
-        ] or [
-            each for each in candidates if f"/{each[0].name}".lower().endswith(f"/{name.lower()}")
-        ]
-        if not found:
+        exact, partial = [], []
+        for document, source in documents_ending_with(session, PurePosixPath(name).name):
+            paths = source.location, f"{source.location}/{document.name}"
+            if name == document.name or path in paths:
+                exact.append((document, source))
+            elif f"/{document.name.lower()}".endswith(ending):
+                partial.append((document, source))
+        if not (exact or partial):
             raise FootnoteError("No document has that name. Give it as an answer cites it.")
-        return [
-            DocumentView(
-                document.name,
-                source.location,
-                source.audience,
-                [
-                    _section_view(document, section, chunks)
-                    for section, chunks in document_outline(session, document.id).items()
-                ],
-            )
-            for document, source in found
-        ]
+        return [_document_view(session, *each) for each in exact or partial]
 
 
-def _paths(document: Document, source: Source) -> tuple[str | None, ...]:
-    return document.url, source.location, f"{source.location}/{document.name}"
+def _document_view(session: Session, document: Document, source: Source) -> DocumentView:
+    outline = document_outline(session, document.id)
+    sections = [_section_view(document, *each) for each in outline.items()]
+    return DocumentView(document.name, source.location, source.audience, sections)
 
 
 def _section_view(document: Document, section: Section, chunks: list[Chunk]) -> SectionView:

@@ -8,6 +8,7 @@ from hashlib import sha256
 from db.base import Base
 from db.database import Database
 from db.documents import Chunk, File, mark_changed, remove_files
+from db.errors import FootnoteError
 from db.summaries import drop_unused_summaries
 from knowledge.formats import parse
 from knowledge.formats.parsed import ParsedDocument, UnreadableError, reading
@@ -62,6 +63,8 @@ class Intake:
     ) -> None:
         source_id = report.source_id
         report.unreadable |= listing.skipped
+        if known and self._has_turned_blank(listing, known):
+            raise FootnoteError(f"{report.location} has no readable text left.")
         if gone := known.keys() - {file.path for file in listing.files} - listing.kept:
             with self._database.write() as session:
                 remove_files(session, source_id, gone)
@@ -78,6 +81,20 @@ class Intake:
             report.changed += len(changes.keys() & known.keys())
         with self._database.write() as session:
             drop_unused_summaries(session, source_id)
+
+    def _has_turned_blank(self, listing: Listing, known: Mapping[str, File]) -> bool:
+        """As when an export fails and leaves empty files. A kind may list none, and mean it."""
+
+        def has_text(file: SourceFile) -> bool:
+            try:
+                content = file.read()
+                if self._is_unchanged(file, content, known.get(file.path)):
+                    return bool(content.strip())
+                return any(document.parts for document in _parse(file, content))
+            except UnreadableError:
+                return file.path in known  # Its last good version stays.
+
+        return bool(listing.files) and not any(map(has_text, listing.files))
 
     def _changes(
         self,
@@ -107,10 +124,7 @@ class Intake:
     def _rows(self, source_id: str, file: SourceFile, known: File | None) -> list[Base]:
         settings = self._settings
         content = file.read()
-        fingerprint = digest(
-            sha256(content).digest(), file.url, settings.section_size, settings.chunk_size
-        )
-        if known and known.fingerprint == fingerprint:
+        if self._is_unchanged(file, content, known):
             return []
         self._traffic.give_way()
         row = File(
@@ -118,11 +132,18 @@ class Intake:
             source_id=source_id,
             path=file.path,
             url=file.url,
-            fingerprint=fingerprint,
+            fingerprint=self._fingerprint(file, content),
         )
         documents = _parse(file, content)
         with reading():
             return [row, *(new for each in documents for new in document_rows(row, each, settings))]
+
+    def _is_unchanged(self, file: SourceFile, content: bytes, known: File | None) -> bool:
+        return known is not None and known.fingerprint == self._fingerprint(file, content)
+
+    def _fingerprint(self, file: SourceFile, content: bytes) -> str:
+        sizes = self._settings.section_size, self._settings.chunk_size
+        return digest(sha256(content).digest(), file.url, *sizes)
 
 
 def _parse(file: SourceFile, content: bytes) -> list[ParsedDocument]:

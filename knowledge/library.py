@@ -66,9 +66,9 @@ class Library:
         with self._turn(source, on_progress):
             try:
                 report = self._refresh(source, on_progress)
-            except FootnoteError as error:
+            except (FootnoteError, OSError) as error:
                 self.note_failure(source, str(error))
-                raise
+                raise FootnoteError(str(error)) from error
             with self._database.write() as session:
                 ended = {"tried_at": now(), "synced_at": now(), "skipped": report.unreadable}
                 update_source(session, source.id, failure=None, **ended)

@@ -6,6 +6,7 @@ from db.base import Base
 from db.documents import Chunk, Contact, Document, File, Section
 from knowledge.contacts import contacts
 from knowledge.formats.parsed import ParsedDocument
+from knowledge.formats.text import without_export_id
 from knowledge.ids import digest
 from knowledge.sections import SEPARATOR, split_chunks, split_sections
 from knowledge.settings import KnowledgeSettings
@@ -24,6 +25,8 @@ def document_rows(
         url=parsed.url or (file.url if parsed.name == file.path else None),
     )
     yield document
+    # Chunks name their folders, to whose names Notion adds an id.
+    place = "/".join(map(without_export_id, parsed.name.split("/")))
     for position, section in enumerate(sections):
         section_id = digest(document.id, position, section.heading, section.text)
         yield Section(
@@ -36,7 +39,7 @@ def document_rows(
             content_hash=digest(section.heading, section.text),
         )
         yield from (Contact(section_id=section_id, address=found) for found in contacts(section))
-        for number, text in enumerate(split_chunks(parsed.name, section, settings.chunk_size)):
+        for number, text in enumerate(split_chunks(place, section, settings.chunk_size)):
             yield chunk_row(section_id, number, text)
 
 

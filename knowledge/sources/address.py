@@ -16,6 +16,8 @@ _SCP_STYLE = re.compile(r"([\w.-]+@[\w.-]+):/?(.+)")
 _CREDENTIALS = re.compile(r"(?<=://)([^/:@]*:(?!\d+/).*|[^/]*)@")
 _BROWSED_FOLDER = re.compile(r"(.+?)(?:/-)?/tree/([^/]+)/?(.*)")
 _WEB = ("http", "https")
+# For what may hold a password in a place where it cannot be told from the rest.
+_MALFORMED = "Write the address as https://USER:PASSWORD@HOST/PATH, with %2F for a / in a password."
 
 
 @dataclass(frozen=True)
@@ -27,22 +29,25 @@ class Address:
 
 
 def locate(text: str, branch: str = "", subfolder: str = "") -> Address:
-    if not text.strip():
+    typed, text = text, text.strip()
+    if not text:
         raise FootnoteError("The location is empty. Give a folder, a repository or a site.")
     if not _SCHEME.match(text) and not _SCP_STYLE.fullmatch(text):
-        return _local(text, branch, subfolder)
-    url, credentials = _without_credentials(text.strip().removeprefix("git+"))
+        return _local(typed, branch, subfolder)
+    url, credentials = _without_credentials(text.removeprefix("git+"))
     try:
         parts = urlsplit(as_url(url))
         host = f"{parts.hostname or ''}:{parts.port or ''}".rstrip(":")
     except ValueError as error:
-        raise FootnoteError(f"{url} is no valid address.") from error
+        raise FootnoteError(_MALFORMED if "@" in url else f"{url} is no valid address.") from error
     if parts.scheme not in (*_WEB, "ssh", "git", "file") or not (host or parts.scheme == "file"):
         raise FootnoteError(f"Cannot read {url}. Give a folder, a git URL or an http(s) address.")
     named_git = text.startswith("git+") or parts.path.rstrip("/").endswith(".git")
     if parts.scheme in _WEB and not (named_git or branch or subfolder or host in FILE_VIEWERS):
         site = f"{parts.scheme}://{parts.netloc.lower()}{parts.path or '/'}"
         return Address("site", site, credentials)
+    if parts.scheme in _WEB and parts.port and "@" in parts.path:
+        raise FootnoteError(_MALFORMED)
     remote, own_branch, own_subfolder = split_repository(url)
     if host in FILE_VIEWERS and (browsed := _BROWSED_FOLDER.fullmatch(remote)):
         remote, own_branch, own_subfolder = map(unquote, browsed.groups())
@@ -92,6 +97,8 @@ def _local(text: str, branch: str, subfolder: str) -> Address:
     path = Path(os.path.realpath(os.path.expanduser(text)))  # noqa: PTH111
     if str(path) != str(path).encode(errors="replace").decode():
         raise FootnoteError("That path is not UTF-8. Rename it.")
+    if re.search(r":.*@", text) and not os.path.lexists(path):
+        raise FootnoteError(_MALFORMED)
     if branch or subfolder or path.name.endswith(".git"):
         return Address("git", _repository(path.as_uri(), branch, subfolder))
     return Address("folder", str(path))

@@ -102,6 +102,14 @@ def test_an_empty_or_unreachable_source_removes_nothing(app, docs, still_there):
     assert (status(app).state, status(app).failure) == ("ok", None)
 
 
+@pytest.mark.parametrize("leftovers", [{"faq.md": "\n"}, {"faq.md": None, "scan.pdf": "Junk"}])
+def test_a_source_left_with_blank_or_unreadable_files_removes_nothing(app, docs, leftovers):
+    app.library.ingest(write(docs, FILES))
+    with pytest.raises(FootnoteError, match="no readable text"):
+        app.library.ingest(write(docs, {"lamp.txt": None, "old/faq.md": ""} | leftovers))
+    assert set(found(app, "parcel gramophone lamp")) == set(FILES)
+
+
 def test_a_location_that_never_gave_a_document_leaves_no_source(app, docs):
     with pytest.raises(FootnoteError, match="does not exist"):
         app.library.ingest(str(docs))

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 import httpx
 from bs4.dammit import EncodingDetector
+from more_itertools import all_equal
 from protego import Protego
 
 from db.errors import FootnoteError
@@ -47,18 +48,24 @@ class Crawl:
     def run(self) -> Listing:
         if self._follows_links:
             self._add([self._start])
-        self._read_sitemaps()
+        if not is_supported(self._start.path) or self._start.path.endswith((".html", ".htm")):
+            self._read_sitemaps()
         self._drain()
-        if self._has_gaps:
-            # What failed may have been the only way to some pages, so each is asked for itself.
+        if self._has_gaps or len(self._files) == 1:
+            # A broken page may have been the only way to others, so each is asked for itself.
             self._add(httpx.URL(url) for url in self._visit.known.values() if url)
             self._drain()
         if not self._files:
             cause = next(iter(self._listing.skipped.values()), "Check the address.")
             raise FootnoteError(f"{self._visit.location} gave no page to read. {cause}")
+        if len(self._visit.known) > 1 and len(self._files) > 1 and self._pages_are_alike():
+            raise FootnoteError(f"{self._visit.location} gives the same page at every address.")
         self._fetcher.forget_the_rest()
         self._listing.files = list(self._files.values())
         return self._listing
+
+    def _pages_are_alike(self) -> bool:
+        return all_equal(file.read() for file in self._files.values())
 
     def _read_robots(self) -> Protego:
         try:

@@ -101,6 +101,8 @@ class Fetcher:
                 if time.monotonic() > deadline:
                     raise httpx.ReadTimeout("The page trickles in.")
         saved = {name: value for name in _VALIDATORS if (value := response.headers.get(name))}
+        if saved.get("last-modified") == response.headers.get("date"):
+            saved.pop("last-modified", None)  # A second edit in this second would not move it.
         draft = body.with_suffix(".draft")
         draft.write_text(
             json.dumps(saved | {"type": media_type, "charset": response.charset_encoding})

@@ -62,6 +62,13 @@ def test_a_single_file_is_a_source(app, docs):
     assert found(app, "lamp") == ["a.md"]
 
 
+def test_a_notion_export_reads_without_its_ids(app, docs):
+    suffix = "0123456789abcdef" * 2
+    path = f"Handbook {suffix}/Leave {suffix}.md"
+    app.library.ingest(write(docs, {path: "# Leave\n\nYou have 25 days."}))
+    assert passages(app, "leave")[0].chunk == "Handbook > Leave\nYou have 25 days."
+
+
 MARKDOWN = "# Café\n\n## Délai\n\nLe remboursement prend cinq jours. 保証は二年間です。\n"
 TABLE = 'question,answer\nQuel délai de remboursement?,"Cinq jours,\nau plus."\nOù?,Ici.\n'
 UNTIDY_TABLE = "Export\n\n" + TABLE.replace("question,", "question;").replace("?,", "?;")

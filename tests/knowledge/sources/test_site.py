@@ -1,6 +1,7 @@
 import gzip
 
 import pytest
+from aiohttp import web
 
 from db.errors import FootnoteError
 from knowledge.sources.credentials import basic_authorization
@@ -55,9 +56,26 @@ def test_unchanged_pages_are_not_downloaded_again_and_still_lead_on(app, site, u
 
 def test_a_page_that_is_gone_or_unlinked_is_removed(app, site, url):
     app.library.ingest(url)
+    site.pages["/docs/lamp"] = page("Lamp", "It glows.")
+    assert app.library.ingest(url).removed == 1
     del site.pages["/docs/lamp"]
-    assert app.library.ingest(url).removed == 2
+    assert app.library.ingest(url).removed == 1
     assert documents(app) == {"index.html"}
+
+
+@pytest.mark.parametrize(("changed_at", "asks"), [("09:59:59", True), ("10:00:00", False)])
+def test_last_modified_is_trusted_once_its_second_is_over(app, site, changed_at, asks):
+    stamp, conditions = "Fri, 09 Jan 2026 {} GMT".format, []
+
+    def dated(request):
+        conditions.append(request.headers.get("If-Modified-Since"))
+        headers = {"Date": stamp("10:00:00"), "Last-Modified": stamp(changed_at)}
+        return web.Response(text=page("Help", "Hi."), content_type="text/html", headers=headers)
+
+    site.pages["/"] = dated
+    app.library.ingest(site.url)
+    app.library.ingest(site.url)
+    assert conditions == [None, stamp(changed_at) if asks else None]
 
 
 def test_a_failing_page_keeps_itself_and_those_behind_it(app, site, url):
@@ -77,6 +95,23 @@ def test_a_site_that_is_empty_or_down_removes_nothing(app, site, url, answer):
     with pytest.raises(FootnoteError):
         app.library.ingest(url)
     assert (documents(app), status(app).state) == (PAGES, "failing")
+
+
+def test_a_blank_front_page_or_one_notice_at_every_address_is_no_deletion(app, site, url):
+    app.library.ingest(url)
+    site.pages["/docs/"] = ""
+    assert app.library.ingest(url).removed == 0
+    site.pages = dict.fromkeys(site.pages, page("Maintenance", "Back soon."))
+    with pytest.raises(FootnoteError, match="same page at every address"):
+        app.library.ingest(url)
+    assert found(app, "glows") == ["lamp"]
+
+
+def test_the_address_of_one_file_gives_that_file(app, site, url):
+    site.file("/docs/faq.csv", b"question,answer\nGift wrap?,Yes\n")
+    site.file("/sitemap.xml", sitemap("url", f"{url}/lamp"))
+    app.library.ingest(f"{url}/faq.csv")
+    assert documents(app) == {"faq.csv"}
 
 
 def test_a_login_wall_is_no_deletion(app, site, url):
