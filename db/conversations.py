@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import select, update
+from sqlalchemy import Index, select, update
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from db.base import Base, now
@@ -13,6 +13,14 @@ class Exchange(Base):
     """One question and its reply."""
 
     __tablename__ = "exchanges"
+    # All that analytics filter by or add up, so that they need not read the rows themselves.
+    __table_args__ = (
+        Index(
+            "ix_exchanges_figures",
+            *("counted", "created_at", "platform", "channel", "user", "user_name"),
+            *("outcome", "ms", "model_calls", "tokens"),
+        ),
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     key: Mapped[str | None] = mapped_column(unique=True)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from db.database import Database
 from db.errors import FootnoteError
+from footnote.analytics.insights import Analytics
 from footnote.settings import Settings
 from footnote.wiring.actions import build_concierge, build_desk
 from footnote.wiring.knowledge import Knowledge
@@ -45,6 +46,10 @@ class App:
         from footnote.wiring.answering import Answering  # Haystack takes a second to import.
 
         return Answering(self.settings, self.database, self.knowledge)
+
+    @cached_property
+    def analytics(self) -> Analytics:
+        return Analytics(self)
 
     @cached_property
     def desk(self) -> TicketDesk:

@@ -18,6 +18,7 @@ from pydantic_settings import (
 from bots.settings import ChatSettings, DiscordSettings, LimitSettings, SlackSettings
 from db.errors import FootnoteError
 from db.settings import DatabaseSettings
+from footnote.analytics.settings import AnalyticsSettings
 from footnote.web.settings import WebSettings
 from knowledge.settings import KnowledgeSettings, SummarySettings, SyncSettings, WeaviateSettings
 from pipelines.actions.settings import RecordSettings, TicketSettings, ToolSettings
@@ -67,6 +68,7 @@ class Settings(BaseSettings):
     chat: ChatSettings = ChatSettings()
     limits: LimitSettings = LimitSettings()
     web: WebSettings = WebSettings()
+    analytics: AnalyticsSettings = AnalyticsSettings()
 
     @classmethod
     def settings_customise_sources(

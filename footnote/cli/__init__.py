@@ -15,6 +15,7 @@ from footnote.cli import (
     ingest,
     inspect,
     records,
+    report,
     search,
     serve,
     setup,
@@ -40,6 +41,7 @@ def build_cli() -> typer.Typer:
         cli.command()(command)
     cli.add_typer(sources.commands, name="sources")
     cli.command()(search.search)
+    cli.command()(report.report)
     cli.command("eval")(evaluate.evaluate)
     cli.add_typer(records.commands, name="records")
     cli.add_typer(tickets.commands, name="tickets")

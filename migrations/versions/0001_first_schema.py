@@ -123,6 +123,22 @@ def upgrade() -> None:
             batch_op.f("ix_exchanges_conversation"), ["conversation"], unique=False
         )
         batch_op.create_index(batch_op.f("ix_exchanges_created_at"), ["created_at"], unique=False)
+        batch_op.create_index(
+            "ix_exchanges_figures",
+            [
+                "counted",
+                "created_at",
+                "platform",
+                "channel",
+                "user",
+                "user_name",
+                "outcome",
+                "ms",
+                "model_calls",
+                "tokens",
+            ],
+            unique=False,
+        )
         batch_op.create_index(batch_op.f("ix_exchanges_user"), ["user"], unique=False)
 
     op.create_table(
@@ -291,11 +307,52 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_tickets_user"), ["user"], unique=False)
 
     op.create_table(
+        "topics",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_topics")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "vectors",
         sa.Column("model", sa.Text(), nullable=False),
         sa.Column("content_hash", sa.Text(), nullable=False),
         sa.Column("values", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("model", "content_hash", name=op.f("pk_vectors")),
+    )
+    op.create_table(
+        "asked",
+        sa.Column("exchange_id", sa.Integer(), nullable=False),
+        sa.Column("topic_id", sa.Integer(), nullable=True),
+        sa.Column("wording", sa.Text(), nullable=False),
+        sa.Column("unanswered", sa.Boolean(), nullable=False),
+        sa.Column("answered", sa.Boolean(), nullable=False),
+        sa.Column("checked_at", sa.DateTime(), nullable=False),
+        sa.Column("nearest", sa.Text(), nullable=True),
+        sa.Column("nearest_section", sa.Text(), nullable=True),
+        sa.Column("closed_at", sa.DateTime(), nullable=True),
+        sa.Column("dismissed", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["exchange_id"], ["exchanges.id"], name=op.f("fk_asked_exchange_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["topic_id"], ["topics.id"], name=op.f("fk_asked_topic_id")),
+        sa.PrimaryKeyConstraint("exchange_id", name=op.f("pk_asked")),
+    )
+    with op.batch_alter_table("asked", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_asked_topic_id_asked_wording"), ["topic_id", "wording"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_asked_unanswered"), ["unanswered"], unique=False)
+        batch_op.create_index(batch_op.f("ix_asked_wording"), ["wording"], unique=False)
+
+    op.create_table(
+        "cited",
+        sa.Column("exchange_id", sa.Integer(), nullable=False),
+        sa.Column("document", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["exchange_id"], ["exchanges.id"], name=op.f("fk_cited_exchange_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("exchange_id", "document", name=op.f("pk_cited")),
     )
     op.create_table(
         "files",

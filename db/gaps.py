@@ -1,0 +1,144 @@
+"""Topics in order of demand, and the misses among their questions: declines and downvotes."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Text, and_, case, cast, func, or_, select, true, update
+from sqlalchemy.orm import Session
+
+from db.base import now
+from db.conversations import Exchange
+from db.curated import CuratedAnswer
+from db.documents import Document, Section, Source
+from db.feedback import DOWN, Vote
+from db.figures import Filters
+from db.topics import Asked
+
+
+@dataclass(frozen=True)
+class Demand:
+    id: int
+    """The topic's."""
+    count: int
+    people: int
+    declined: int
+    downvoted: int
+    last_asked_at: datetime
+
+
+def any_question() -> ColumnElement[bool]:
+    return Asked.topic_id.is_not(None)
+
+
+def missed(*, closed: bool = False) -> ColumnElement[bool]:
+    # Votes come late and can be taken back, so they are read afresh each time.
+    miss = or_(Asked.unanswered, and_(Asked.answered, _downvoted()))
+    return and_(miss, Asked.closed_at.is_not(None) if closed else Asked.closed_at.is_(None))
+
+
+def in_topic(topic_id: int | None) -> ColumnElement[bool]:
+    return true() if topic_id is None else Asked.topic_id == topic_id
+
+
+def ranked_topics(
+    session: Session, filters: Filters, among: ColumnElement[bool], rows: slice
+) -> list[Demand]:
+    """Those that most people asked about come first."""
+    people = func.count((Exchange.platform + ":" + Exchange.user).distinct())
+    last = func.max(Exchange.created_at)
+    tallies = (func.count(case((each, 1))) for each in (Asked.unanswered, _downvoted()))
+    query = (
+        select(Asked.topic_id, func.count(), people, *tallies, last)
+        .join_from(Exchange, Asked)
+        .where(filters.clause, among)
+        .group_by(Asked.topic_id)
+        .order_by(people.desc(), func.count().desc(), last.desc(), Asked.topic_id)
+    )
+    return [Demand(*row) for row in session.execute(query.slice(rows.start, rows.stop))]
+
+
+def count_topics(session: Session, filters: Filters, among: ColumnElement[bool]) -> int:
+    query = select(func.count(Asked.topic_id.distinct())).join_from(Exchange, Asked)
+    return session.execute(query.where(filters.clause, among)).scalar_one()
+
+
+def commonest_wordings(
+    session: Session,
+    filters: Filters,
+    among: ColumnElement[bool],
+    topic_ids: Collection[int],
+    limit: int,
+) -> list[tuple[Asked, Exchange]]:
+    """The latest exchange in each wording, for up to `limit` wordings of each topic."""
+    order = func.count().desc(), func.min(Asked.exchange_id)
+    wordings = (
+        select(
+            func.max(Asked.exchange_id).label("latest"),
+            func.row_number().over(partition_by=Asked.topic_id, order_by=order).label("rank"),
+        )
+        .join_from(Exchange, Asked)
+        .where(filters.clause, among, Asked.topic_id.in_(topic_ids))
+        .group_by(Asked.topic_id, Asked.wording)
+        .subquery()
+    )
+    query = select(Asked, Exchange).join(Exchange).join(wordings, wordings.c.latest == Exchange.id)
+    rows = session.execute(query.where(wordings.c.rank <= limit).order_by(wordings.c.rank))
+    return [(asked, exchange) for asked, exchange in rows]
+
+
+def knowledge_changed_at(session: Session) -> datetime | None:
+    columns = Source.changed_at, CuratedAnswer.created_at
+    times = (session.scalar(select(func.max(column))) for column in columns)
+    return max(filter(None, times), default=None)
+
+
+def stale_topics(session: Session, changed_at: datetime) -> list[int]:
+    """Those with open misses that were last searched for before then, the largest first."""
+    query = select(Asked.topic_id).where(_stale(changed_at)).group_by(Asked.topic_id)
+    return [each for each in session.scalars(query.order_by(func.count().desc())) if each]
+
+
+def stale_misses(
+    session: Session, topic_id: int, changed_at: datetime
+) -> list[tuple[Asked, Exchange]]:
+    query = select(Asked, Exchange).join(Exchange).where(_stale(changed_at), in_topic(topic_id))
+    return [(asked, exchange) for asked, exchange in session.execute(query.order_by(Exchange.id))]
+
+
+def section_digest(session: Session, section_id: str) -> str | None:
+    return session.scalar(select(Section.content_hash).where(Section.id == section_id))
+
+
+def update_misses(session: Session, exchange_ids: Collection[int], **values: object) -> None:
+    still_open = Asked.exchange_id.in_(exchange_ids), Asked.closed_at.is_(None)
+    session.execute(update(Asked).where(*still_open).values(**values))
+
+
+def reopen_orphans(session: Session) -> None:
+    """Reopens what was closed by a document or a curated answer that has since gone."""
+    closed = Asked.closed_at.is_not(None), ~Asked.dismissed
+    curated = select("curated/" + cast(CuratedAnswer.id, Text))
+    document = select(Document.id).where(Document.name == Asked.nearest)
+    gone = and_(~document.exists(), Asked.nearest.not_in(curated))
+    reopened = {"closed_at": None, "nearest": None, "nearest_section": None}
+    session.execute(update(Asked).where(*closed, gone).values(**reopened))
+
+
+def dismiss(session: Session, topic_id: int) -> None:
+    """Closes the misses so far. The gap comes back if somebody asks again."""
+    misses = update(Asked).where(in_topic(topic_id), missed())
+    session.execute(misses.values(closed_at=now(), dismissed=True))
+
+
+def restore(session: Session, topic_id: int) -> None:
+    dismissed = update(Asked).where(in_topic(topic_id), Asked.dismissed)
+    session.execute(dismissed.values(closed_at=None, dismissed=False))
+
+
+def _downvoted() -> ColumnElement[bool]:
+    return Asked.exchange_id.in_(select(Vote.exchange_id).where(Vote.value == DOWN))
+
+
+def _stale(changed_at: datetime) -> ColumnElement[bool]:
+    return and_(missed(), Asked.checked_at < changed_at)

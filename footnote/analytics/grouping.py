@@ -1,0 +1,130 @@
+"""Files each new question under the topic nearest in meaning. Nothing is grouped twice."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from more_itertools import chunked
+from sqlalchemy.orm import Session
+
+from db import topics
+from db.conversations import Exchange
+from db.database import Database
+from db.topics import Asked, Cited
+from knowledge.encoders import Embedder, Vectors
+from knowledge.ids import digest
+from knowledge.terms import words
+from pipelines.messages import Outcome
+from pipelines.routing.routes import Route
+
+_BATCH = 500
+_LONGEST_EMBEDDED = 1000
+# Fewer words than this, said to a tool, are a step in a dialogue: "yes please", "the lamp".
+_SHORTEST_REQUEST = 3
+
+
+def query_of(exchange: Exchange) -> str:
+    """The question as it was searched for, which spells out a follow-up where it could."""
+    first_and_rewritten: list[str] = exchange.trace.get("queries", [])[:2]
+    return first_and_rewritten[-1] if first_and_rewritten else exchange.question
+
+
+class Grouper:
+    """Only one may run at a time on a database."""
+
+    def __init__(self, database: Database, embedder: Embedder, same_meaning: float) -> None:
+        self._database = database
+        self._embedder = embedder
+        self._same_meaning = same_meaning
+
+    def group(self, limit: int | None = None) -> None:
+        with self._database.read() as session:
+            pending = topics.ungrouped_ids(session)[:limit]
+        for batch in chunked(pending, _BATCH):
+            self._group(batch)
+
+    def _group(self, ids: Sequence[int]) -> None:
+        with self._database.read() as session:
+            exchanges = topics.exchanges_by_id(session, ids)
+            texts = {_wording(each): query_of(each) for each in _questions(exchanges.values())}
+            known = topics.topics_by_wording(session, texts)
+        # Outside the transaction, which would keep every other writer waiting.
+        vectors = self._embed({key: text for key, text in texts.items() if key not in known})
+        with self._database.write() as session:
+            # Somebody may have been erased meanwhile, and their topic with them.
+            alive = [exchanges[each] for each in sorted(topics.surviving_ids(session, exchanges))]
+            topic_of = topics.topics_by_wording(session, texts)
+            new = dict.fromkeys(key for key in map(_wording, _questions(alive)) if key in vectors)
+            if new:
+                matrix = np.array([vectors[wording] for wording in new])
+                topic_of.update(
+                    zip(new, _join_topics(session, matrix, self._same_meaning), strict=True)
+                )
+            for exchange in alive:
+                if not _is_question(exchange):
+                    _file(session, exchange, None)
+                elif topic_id := topic_of.get(_wording(exchange)):
+                    _file(session, exchange, topic_id)
+
+    def _embed(self, texts: dict[str, str]) -> dict[str, Vectors]:
+        if not texts:
+            return {}
+        vectors = self._embedder.embed_queries(
+            [text[:_LONGEST_EMBEDDED] for text in texts.values()]
+        )
+        return dict(zip(texts, vectors, strict=True))
+
+
+def _join_topics(session: Session, vectors: Vectors, same_meaning: float) -> list[int]:
+    """Each vector's topic: the nearest, which then leans towards it, or else a new one."""
+    stored = topics.topic_vectors(session)
+    ids = list(stored)
+    known = np.frombuffer(b"".join(stored.values()), np.float32).reshape(-1, vectors.shape[1])
+    # The empty rows are room for new topics.
+    sums = np.concatenate([known, np.zeros_like(vectors)])
+    lengths = np.concatenate([np.linalg.norm(known, axis=1), np.ones(len(vectors))])
+    rows = []
+    for vector in vectors:
+        cosines = sums @ vector / lengths
+        row = int(cosines.argmax())
+        if cosines[row] < same_meaning:
+            row = len(ids)
+            ids.append(topics.add_topic(session, vector.tobytes()))
+        sums[row] += vector
+        lengths[row] = np.linalg.norm(sums[row])
+        rows.append(row)
+    topics.move_topics(session, {ids[row]: sums[row].tobytes() for row in rows})
+    return [ids[row] for row in rows]
+
+
+def _questions(exchanges: Iterable[Exchange]) -> Iterable[Exchange]:
+    return filter(_is_question, exchanges)
+
+
+def _is_question(exchange: Exchange) -> bool:
+    if exchange.outcome in (Outcome.ACTED, Outcome.CLARIFIED):
+        return len(words(exchange.question)) >= _SHORTEST_REQUEST
+    return exchange.outcome in (Outcome.ANSWERED, Outcome.DECLINED)
+
+
+def _wording(exchange: Exchange) -> str:
+    return digest(*words(query_of(exchange)))
+
+
+def _file(session: Session, exchange: Exchange, topic_id: int | None) -> None:
+    # No document would have mended a model's fault, or a refusal to write code.
+    excused = exchange.model_fault or exchange.trace.get("route") == Route.OUT_OF_SCOPE
+    nearest = next(iter(exchange.trace.get("sections", [])), {})
+    session.add(
+        Asked(
+            exchange_id=exchange.id,
+            topic_id=topic_id,
+            wording=_wording(exchange),
+            unanswered=exchange.outcome == Outcome.DECLINED and not excused,
+            answered=exchange.outcome == Outcome.ANSWERED,
+            checked_at=exchange.created_at,
+            nearest=nearest.get("document"),
+            nearest_section=nearest.get("section"),
+        )
+    )
+    documents = {source["document"] for source in exchange.sources}
+    session.add_all(Cited(exchange_id=exchange.id, document=each) for each in documents)

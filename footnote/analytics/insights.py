@@ -1,0 +1,118 @@
+"""Topics and gaps as the dashboard and the report read them, and the work that keeps them fresh."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from filelock import FileLock, Timeout
+from more_itertools import consume, map_reduce
+from sqlalchemy import ColumnElement
+
+from db import gaps
+from db.conversations import Exchange
+from db.figures import Filters
+from db.gaps import Demand
+from db.topics import Asked, drop_empty_topics
+from footnote.analytics.closing import Closer
+from footnote.analytics.grouping import Grouper, query_of
+from knowledge.access import Scope
+from knowledge.search import Passage
+from pipelines.messages import Place, Question
+from pipelines.turn import Turn
+
+if TYPE_CHECKING:
+    from footnote.app import App
+
+_WORDINGS = 10
+_GROUPED_WHILE_WAITING = 30
+
+
+@dataclass(frozen=True)
+class Group(Demand):
+    """Questions that mean the same."""
+
+    examples: list[Exchange]
+    """One for each wording, the commonest first."""
+    state: Asked
+    """How the commonest wording stands."""
+
+    @property
+    def questions(self) -> list[str]:
+        return [query_of(example) for example in self.examples]
+
+    @property
+    def nearest(self) -> str | None:
+        return self.state.nearest
+
+
+class Analytics:
+    def __init__(self, app: "App") -> None:
+        self._app = app
+        self._database = app.database
+
+    def topics(self, filters: Filters, rows: slice = slice(50)) -> list[Group]:
+        return self._groups(filters, gaps.any_question(), rows)
+
+    def gaps(self, filters: Filters, rows: slice = slice(50), closed: bool = False) -> list[Group]:
+        return self._groups(filters, gaps.missed(closed=closed), rows)
+
+    def gap(self, topic_id: int) -> Group | None:
+        """Its open misses or, if there are none, its closed ones."""
+        for closed in (False, True):
+            among = gaps.missed(closed=closed) & gaps.in_topic(topic_id)
+            if found := self._groups(Filters(), among, slice(1)):
+                return found[0]
+        return None
+
+    def refresh(self, searches: int | None = None) -> None:
+        """Groups what is new, and spends up to so many searches on closing gaps."""
+        with self._grouping_lock():
+            self._grouper().group()
+        library = self._app.library
+        # Halfway through a sync, a document may be missing or may still lack its vectors.
+        if any(map(library.is_syncing, library.catalog.sources())):
+            return
+        with self._database.write() as session:
+            drop_empty_topics(session)
+            gaps.reopen_orphans(session)
+        decline_below = self._app.settings.answers.decline_below
+        closer = Closer(self._database, self._find, self._scope_of, decline_below)
+        consume(islice(closer.searches(), searches))
+
+    def catch_up(self) -> None:
+        """Groups the last few questions for a reader who is waiting."""
+        with suppress(Timeout), self._grouping_lock().acquire(blocking=False):
+            self._grouper().group(_GROUPED_WHILE_WAITING)
+
+    def _groups(self, filters: Filters, among: ColumnElement[bool], rows: slice) -> list[Group]:
+        with self._database.read() as session:
+            ranked = gaps.ranked_topics(session, filters, among, rows)
+            ids = [demand.id for demand in ranked]
+            wordings = gaps.commonest_wordings(session, filters, among, ids, _WORDINGS)
+        by_topic = map_reduce(wordings, lambda pair: pair[0].topic_id)
+        return [
+            Group(**vars(demand), examples=[each for _, each in pairs], state=pairs[0][0])
+            for demand in ranked
+            if (pairs := by_topic.get(demand.id))
+        ]
+
+    def _grouping_lock(self) -> FileLock:
+        return FileLock(self._app.settings.home / "grouping.lock")
+
+    def _grouper(self) -> Grouper:
+        same_meaning = self._app.settings.analytics.same_meaning
+        return Grouper(self._database, self._app.knowledge.local_embedder, same_meaning)
+
+    def _find(self, query: str, scope: Scope) -> tuple[Passage | None, bool]:
+        turn = Turn(Question(query, Place("analytics", scope)))
+        findings = self._app.answering.research.find(turn, query)
+        return next(iter(findings.passages), None), findings.sufficient
+
+    def _scope_of(self, exchange: Exchange) -> Scope:
+        settings = self._app.settings
+        platform = {"slack": settings.slack, "discord": settings.discord}.get(exchange.platform)
+        return Scope(
+            None if exchange.audiences is None else frozenset(exchange.audiences),
+            platform.channel(exchange.channel).sources if platform else None,
+        )

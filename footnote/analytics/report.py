@@ -1,0 +1,146 @@
+"""One period in brief, for `footnote report` and the weekly digest."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict, dataclass
+from datetime import tzinfo
+from typing import Any
+
+from db import figures
+from db.base import now
+from db.figures import Feedback, Filters, Totals
+from db.ticket_queue import waiting_tickets
+from db.tickets import Ticket
+from footnote.analytics.insights import Group
+from footnote.app import App
+from knowledge.catalog import SHORT_ID, SourceStatus
+from pipelines.markup import literal
+from pipelines.messages import Outcome
+
+RATEABLE = (Outcome.ANSWERED, Outcome.ACTED)
+_GAPS = 100
+_LISTED = 5
+_WIDTH = 160
+
+MayShow = Callable[[list[str] | None], bool]
+"""Whether the readers may see what came from a place with these audiences. None is all."""
+
+
+@dataclass(frozen=True)
+class Report:
+    period: Filters
+    totals: Totals
+    feedback: Feedback
+    gaps: list[Group]
+    waiting: list[Ticket]
+    failing: list[SourceStatus]
+
+    @classmethod
+    def of(cls, app: App, period: Filters) -> "Report":
+        with app.database.read() as session:
+            totals = figures.totals(session, period)
+            feedback = figures.feedback(session, period, RATEABLE)
+            waiting = waiting_tickets(session)
+        failing = [each for each in app.library.catalog.statuses() if each.failure]
+        gaps = app.analytics.gaps(period, slice(_GAPS))
+        return cls(period, totals, feedback, gaps, waiting, failing)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "since": self.period.since and self.period.since.isoformat(),
+            "questions": self.totals.questions,
+            "outcomes": {each.value: self.totals.outcomes[each] for each in Outcome},
+            "feedback": asdict(self.feedback),
+            "model_calls": self.totals.model_calls,
+            "tokens": self.totals.tokens,
+            "gaps": [
+                {
+                    "id": gap.id,
+                    "count": gap.count,
+                    "people": gap.people,
+                    "questions": gap.questions,
+                    "nearest": gap.nearest,
+                }
+                for gap in self.gaps
+            ],
+            "waiting_tickets": [ticket.id for ticket in self.waiting],
+            "failing_sources": [
+                {"location": each.location, "failure": each.failure} for each in self.failing
+            ],
+        }
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A report as text. What its readers may not see is left as an id and a link."""
+
+    zone: tzinfo | None
+    dashboard_url: str | None = None
+    """With it the text is Markdown, and without it plain."""
+    may_show: MayShow = lambda _audiences: True
+
+    def text(self, report: Report) -> str:
+        blocks = [self._strong(self._title(report.period)), _volume(report.totals)]
+        blocks.append(_satisfaction(report.feedback))
+        blocks += self._list("Top gaps", report.gaps, self._gap)
+        blocks += self._list("Waiting tickets", report.waiting, self._ticket)
+        blocks += self._list("Failing sources", report.failing, self._source)
+        return "\n\n".join(blocks)
+
+    def _title(self, period: Filters) -> str:
+        if not period.since:
+            return "Footnote, all time"
+        ends = (each.astimezone(self.zone) for each in (period.since, period.until or now()))
+        return "Footnote, " + " to ".join(f"{end.day} {end:%b %Y}" for end in ends)
+
+    def _list(self, title: str, items: list[Any], line: Callable[[Any], str]) -> Iterator[str]:
+        yield self._strong(title) + ("" if items else ": none.")
+        if items:
+            more = ["and more"] if len(items) > _LISTED else []
+            yield "\n".join(f"- {each}" for each in [*map(line, items[:_LISTED]), *more])
+
+    def _gap(self, gap: Group) -> str:
+        worded = zip(gap.questions, gap.examples, strict=True)
+        shown = (question for question, example in worded if self.may_show(example.audiences))
+        people = counted(gap.people, "person", "people")
+        return self._line(f"Gap {gap.id}", f"/gaps/{gap.id}", people, next(shown, ""))
+
+    def _ticket(self, ticket: Ticket) -> str:
+        since = (ticket.waiting_since or ticket.created_at).astimezone(self.zone)
+        summary = ticket.summary if self.may_show(ticket.audiences) else ""
+        return self._line(ticket.id, f"/tickets/{ticket.id}", f"since {since:%a %H:%M}", summary)
+
+    def _source(self, source: SourceStatus) -> str:
+        told = (source.location, source.failure or "") if self.may_show([source.audience]) else ()
+        return self._line(f"Source {source.id[:SHORT_ID]}", "/documents", *told)
+
+    def _line(self, name: str, page: str, *details: str) -> str:
+        brief: Iterable[str] = [_one_line(detail) for detail in details if detail]
+        if self.dashboard_url:
+            name, brief = f"[{name}]({self.dashboard_url}{page})", map(literal, brief)
+        return " · ".join([name, *brief])
+
+    def _strong(self, text: str) -> str:
+        return f"**{text}**" if self.dashboard_url else text
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def _one_line(text: str) -> str:
+    """An asker's control characters could otherwise steer a terminal."""
+    line = "".join(each for each in " ".join(text.split()) if each.isprintable())
+    return line if len(line) <= _WIDTH else f"{line[: _WIDTH - 1]}…"
+
+
+def _volume(totals: Totals) -> str:
+    outcomes = ", ".join(f"{count:,} {name}" for name, count in totals.outcomes.most_common())
+    return f"{counted(totals.questions, 'question')}: {outcomes}." if outcomes else "No questions."
+
+
+def _satisfaction(feedback: Feedback) -> str:
+    unrated = counted(feedback.unrated, "answer")
+    if feedback.satisfaction is None:
+        return f"No votes, and {unrated} unrated."
+    votes = f"{feedback.up:,} 👍, {feedback.down:,} 👎"
+    return f"{feedback.satisfaction:.0%} satisfied: {votes}, and {unrated} unrated."
