@@ -19,6 +19,7 @@ class CuratedAnswer(Base):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     created_at: Mapped[datetime] = mapped_column(default=now)
+    changed_at: Mapped[datetime] = mapped_column(default=now, onupdate=now)
     question: Mapped[str]
     answer: Mapped[str]
     author: Mapped[str]
@@ -88,5 +89,5 @@ def store_vector(session: Session, question: str, embedder: str, vector: bytes) 
     session.execute(
         update(CuratedAnswer)
         .where(CuratedAnswer.question == question)
-        .values(vector=vector, embedder=embedder)
+        .values(vector=vector, embedder=embedder, changed_at=CuratedAnswer.changed_at)
     )
