@@ -31,7 +31,7 @@ class Source(Base):
     skipped: Mapped[dict[str, Any]] = mapped_column(default=dict)
     """Why the last sync could not read a file or folder, by its path."""
     indexed_as: Mapped[str | None]
-    """The index and the embedder that hold all of it."""
+    """The index and the embedder that hold all of it. None from a change until they do."""
 
 
 class File(Base):
@@ -123,7 +123,7 @@ def update_source(session: Session, source_id: str, **values: object) -> None:
 
 
 def mark_changed(session: Session, source_id: str) -> None:
-    update_source(session, source_id, changed_at=now())
+    update_source(session, source_id, changed_at=now(), indexed_as=None)
 
 
 def remove_source(session: Session, source_id: str) -> None:
@@ -149,6 +149,11 @@ def count_documents(
     if source_id:
         query = query.where(Source.id == source_id)
     return session.execute(query).scalar_one()
+
+
+def count_chunks(session: Session, source_id: str) -> int:
+    query = select(func.count()).select_from(Chunk).join(Section).join(Document).join(File)
+    return session.execute(query.where(File.source_id == source_id)).scalar_one()
 
 
 def chunks_embedded(session: Session, source_id: str, model: str) -> dict[str, bool]:

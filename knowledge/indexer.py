@@ -12,6 +12,7 @@ from db.documents import (
     cache_vectors,
     chunks_embedded,
     chunks_with_vectors,
+    count_chunks,
     update_source,
 )
 from db.summaries import unattached_summaries
@@ -39,6 +40,8 @@ class Indexer:
     def catch_up(self, source_id: str, on_progress: OnProgress) -> int:
         """Keywords go live first and vectors follow. Returns how many texts it embedded."""
         self._attach_summaries(source_id)
+        if self._is_whole(source_id):
+            return 0
         waiting = self.mirror(source_id, on_progress)
         count = done = 0
         for batch in chunked(waiting, _EMBED_BATCH):
@@ -76,6 +79,15 @@ class Indexer:
 
     def clear(self) -> None:
         self._index.clear()
+
+    def _is_whole(self, source_id: str) -> bool:
+        """Spares an unchanged source the comparison. The count shows an index that lost data."""
+        with self._database.read() as session:
+            source = session.get(Source, source_id)
+            expected = count_chunks(session, source_id)
+        if source is None or source.indexed_as != self.name:
+            return False
+        return self._index.count(source_id, source.audience, self._embedder.name) == expected
 
     def _entries(self, source_id: str, chunk_ids: Sequence[str]) -> list[Entry]:
         model = self._embedder.name

@@ -38,6 +38,9 @@ class Index(Protocol):
     def contents(self, source_id: str) -> dict[str, tuple[str, str]]:
         """The audience and model under which each chunk of a source is held, by chunk id."""
 
+    def count(self, source_id: str, audience: str, model: str) -> int:
+        """How many chunks of a source are held under that audience and model."""
+
     def put(self, entries: Sequence[Entry]) -> None: ...
 
     def remove(self, chunk_ids: Collection[str]) -> None: ...

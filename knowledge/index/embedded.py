@@ -71,6 +71,11 @@ class EmbeddedIndex:
             )
             return {chunk: (audience, model) for chunk, audience, model in rows}
 
+    def count(self, source_id: str, audience: str, model: str) -> int:
+        query = "SELECT count(*) FROM entries WHERE source = ? AND audience = ? AND model = ?"
+        with self._engine.connect() as connection:
+            return int(connection.exec_driver_sql(query, (source_id, audience, model)).scalar_one())
+
     def put(self, entries: Sequence[Entry]) -> None:
         with self._change() as connection:
             _delete(connection, [entry.chunk_id for entry in entries])

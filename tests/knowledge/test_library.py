@@ -45,6 +45,7 @@ def test_ingesting_again_parses_embeds_and_indexes_nothing(
     before = status(app)
     monkeypatch.delattr(intake, "parse")
     monkeypatch.delattr(type(app.knowledge.index), "put")
+    monkeypatch.delattr(type(app.knowledge.index), "contents")
     report = app.library.ingest(write(docs, FILES))
     assert (report.unchanged, report.added, report.changed, report.embedded) == (3, 0, 0, 0)
     assert status(app).changed_at == before.changed_at
@@ -80,7 +81,8 @@ def test_a_text_is_embedded_once_whatever_source_holds_it(app, docs, tmp_path):
 
 
 def test_a_new_chunk_size_cuts_unchanged_files_again(open_library, docs):
-    open_library().library.ingest(write(docs, {"long.md": "The lamp is bright. " * 30}))
+    steps = " ".join(f"Now comes step {number}." for number in range(30))
+    open_library().library.ingest(write(docs, {"long.md": steps}))
     app = open_library(knowledge={"chunk_size": 200})
     assert app.library.ingest(str(docs)).changed == 1
     assert len(stored_chunks(app)) > 2
@@ -214,6 +216,20 @@ def test_of_two_ingests_at_once_the_second_waits(open_library, docs):
     later = reports[0].result()
     assert (later.unchanged, later.embedded) == (3, 0)
     assert indexed_chunks(first, later.source_id) == stored_chunks(first)
+
+
+def test_a_sync_mends_an_index_that_missed_an_edit_or_lost_its_data(app, docs, monkeypatch):
+    app.library.ingest(write(docs, FILES))
+    with monkeypatch.context() as broken:
+        broken.delattr(type(app.knowledge.index), "put")
+        with pytest.raises(AttributeError):
+            app.library.ingest(write(docs, {"lamp.txt": "The lamp hums."}))
+    assert status(app).state == "unfinished"
+    app.library.ingest(str(docs))
+    assert found(app, "hums") == ["lamp.txt"]
+    app.knowledge.index.clear()
+    assert app.library.ingest(str(docs)).embedded == 0
+    assert found(app, "hums") == ["lamp.txt"]
 
 
 def test_reindex_fills_the_index_from_sql_alone(open_library, back_end, docs):

@@ -27,6 +27,12 @@ class WeaviateIndex:
     def contents(self, source_id: str) -> dict[str, tuple[str, str]]:
         return self._server.run(partial(_contents, source_id))
 
+    def count(self, source_id: str, audience: str, model: str) -> int:
+        wanted = {"source": source_id, "audience": audience, "model": model}
+        filters = Filter.all_of([Filter.by_property(key).equal(wanted[key]) for key in wanted])
+        totals = self._server.run(lambda chunks: chunks.aggregate.over_all(filters=filters))
+        return totals.total_count or 0
+
     def put(self, entries: Sequence[Entry]) -> None:
         for batch in chunked(entries, _WRITE_BATCH):
             self._server.run(partial(_put, batch))

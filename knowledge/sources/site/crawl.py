@@ -48,10 +48,12 @@ class Crawl:
     def run(self) -> Listing:
         if self._follows_links:
             self._add([self._start])
-        if not is_supported(self._start.path) or self._start.path.endswith((".html", ".htm")):
+        start = self._start.path
+        is_one_file = is_supported(start) and not start.endswith((".html", ".htm"))
+        if not is_one_file:
             self._read_sitemaps()
         self._drain()
-        if self._has_gaps or len(self._files) == 1:
+        if self._has_gaps or (self._follows_links and len(self._files) == 1):
             # A broken page may have been the only way to others, so each is asked for itself.
             self._add(httpx.URL(url) for url in self._visit.known.values() if url)
             self._drain()

@@ -98,6 +98,8 @@ def test_putting_again_replaces_and_removing_spares_the_rest(index):
     index.put([entry("faq.md", "heater", audience="hr")])
     assert list(search(index, weight=0)) == ids("old/faq.md")
     assert index.contents("docs")[digest("faq.md")] == ("hr", "model")
+    assert index.count("docs", "hr", "model") == 1
+    assert index.count("docs", "hr", "other") == index.count("other", "hr", "model") == 0
     index.remove(ids("faq.md", "never there"))
     assert list(search(index, "lamp heater")) == list(index.contents("docs")) == ids("old/faq.md")
     index.clear()
