@@ -113,10 +113,11 @@ class Answering:
             await self.courier.send(message.key, address, Post(text))
         else:
             question = replace(question, place=replace(question.place, thread=address.thread))
-            async with self.replies.in_progress(message, address) as on_progress:
-                reply = await self._ask(question, on_progress)
-            await self._ensure_standing(message)
-            await self.replies.deliver(message.key, address, asked.author, reply)
+            async with self.replies.working(message, address):
+                async with self.replies.streaming(message.key, address) as on_progress:
+                    reply = await self._ask(question, on_progress)
+                await self._ensure_standing(message)
+                await self.replies.deliver(message.key, address, asked.author, reply)
         await self.store.write(presence.engage, conversation, asked.author.id)
 
     async def _overhear(

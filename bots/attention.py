@@ -7,9 +7,10 @@ from sqlalchemy.orm import Session
 
 from bots.events import EVENTS, Message
 from db import inbox, posts
-from db.conversations import Exchange
+from db.conversations import Exchange, remembered_exchanges
 from db.presence import Thread
 from db.tickets import Ticket
+from pipelines.messages import Outcome
 
 # A bare mention in a channel points at nothing older than this.
 POINTING_SECONDS = 30 * 60
@@ -74,7 +75,7 @@ def cue_of(
         cue = Cue.ASKED
         if thread and from_staff:
             thread.taken_over = False
-    elif ticket and (ticket.assignee or not reads_as_question(message)):
+    elif ticket and _is_for_staff(session, message, ticket):
         cue = Cue.NONE
     elif message.address.direct:
         cue = Cue.ASKED
@@ -115,6 +116,18 @@ def pointed_at(mention: Message, earlier: list[Message]) -> Message | None:
     if not mention.address.thread:
         said = [each for each in said[:3] if not each.mentions_bot]
     return next(filter(reads_as_question, said), said[0] if said else None)
+
+
+def _is_for_staff(session: Session, message: Message, ticket: Ticket) -> bool:
+    """Until somebody claims an asker's ticket, the bot carries on with whatever else they want."""
+    if ticket.assignee or not message.text:
+        return True
+    if message.address.direct or reads_as_question(message):
+        return False
+    last = remembered_exchanges(
+        session, ticket.conversation or "", since=ticket.created_at, limit=1
+    )
+    return not any(each.outcome == Outcome.CLARIFIED for each in last)
 
 
 def _follow(thread: Thread, message: Message, from_staff: bool) -> Cue:

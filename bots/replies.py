@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
@@ -38,25 +38,37 @@ class Replies:
     _next_draft_at: float = 0.0
 
     @asynccontextmanager
-    async def in_progress(self, message: Message, address: Address) -> AsyncIterator[Progress]:
-        """Shows that work has begun, and then the text so far."""
-        drafts = [""]
-        finished = asyncio.Event()
+    async def working(self, message: Message, address: Address) -> AsyncIterator[None]:
+        async def show() -> None:
+            with optional("show that work has begun"):
+                await self.chat.show_working(message, address)
+
+        async with _alongside(show()):
+            yield
+
+    @asynccontextmanager
+    async def streaming(self, key: str, address: Address) -> AsyncIterator[Progress]:
+        """Shows the text so far, as often as the platform allows."""
+        latest, finished = "", asyncio.Event()
 
         def on_progress(text: str) -> None:
-            drafts[0] = text
+            nonlocal latest
+            latest = text
 
-        working = asyncio.create_task(self._show_working(message, address))
-        streaming = asyncio.create_task(self._stream(message.key, address, drafts, finished))
-        try:
+        async def stream() -> None:
+            shown = ""
+            with optional("stream a reply"):
+                while not await is_set_within(finished, self.stream_seconds):
+                    if latest != shown and time.monotonic() >= self._next_draft_at:
+                        self._next_draft_at = time.monotonic() + self.chat.draft_interval
+                        shown = latest
+                        await self.courier.send(key, address, Post(f"{shown}\n\n…"), draft=True)
+
+        async with _alongside(stream()) as task:
             yield on_progress
             # A draft on its way is left to arrive, or we would not know whether it had.
             finished.set()
-            await streaming
-        finally:
-            working.cancel()
-            streaming.cancel()
-            await asyncio.gather(working, streaming, return_exceptions=True)
+            await task
 
     async def deliver(self, key: str, address: Address, asker: Person, reply: Reply) -> None:
         post = post_of(reply)
@@ -97,17 +109,12 @@ class Replies:
             parts = await self.courier.send_direct(key, user, post)
             await self.store.write(queue_seeds, parts[-1])
 
-    async def _show_working(self, message: Message, address: Address) -> None:
-        with optional("show that work has begun"):
-            await self.chat.show_working(message, address)
 
-    async def _stream(
-        self, key: str, address: Address, drafts: list[str], finished: asyncio.Event
-    ) -> None:
-        shown = ""
-        with optional("stream a reply"):
-            while not await is_set_within(finished, self.stream_seconds):
-                if drafts[0] != shown and time.monotonic() >= self._next_draft_at:
-                    self._next_draft_at = time.monotonic() + self.chat.draft_interval
-                    shown = drafts[0]
-                    await self.courier.send(key, address, Post(f"{shown}\n\n…"), draft=True)
+@asynccontextmanager
+async def _alongside(work: Coroutine[None, None, None]) -> AsyncIterator[asyncio.Task[None]]:
+    task = asyncio.create_task(work)
+    try:
+        yield task
+    finally:
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)

@@ -50,6 +50,8 @@ class Tickets:
 
     async def on_message_marked(self, reaction: Reaction) -> None:
         """Its author, or staff, may turn a person's recent message into a ticket."""
+        if self.chat.settings.channel(reaction.address.channel).mode == "shadow":
+            return
         stored = await self.store.read(inbox.by_key, reaction.message_key)
         message = EVENTS.validate_python(stored.payload) if stored else None
         if not isinstance(message, Message):

@@ -34,9 +34,18 @@ class CatchUp:
     translator: Translator
     store: Store
     receive: Receiver
-    reacted_to: set[str] = field(default_factory=set)
-    """Messages whose reactions changed while they were being read."""
+    _counting: str | None = None
     _members: dict[tuple[int, int], Person] = field(default_factory=dict)
+
+    async def begin(self) -> None:
+        """A bot that has never run has missed nothing."""
+        if await self.store.read(presence.last_seen, DISCORD) is None:
+            await self.store.write(presence.note_seen, DISCORD, now())
+
+    def notice_reaction(self, message_id: str) -> None:
+        """A count that a reaction overtakes is out of date, and starts again."""
+        if self._counting == message_id:
+            self._counting = None
 
     async def run(self, is_connected: Callable[[], bool]) -> None:
         """Catches up, and from then on keeps note of how far the bot has listened."""
@@ -45,15 +54,14 @@ class CatchUp:
         self._members.clear()
         oldest = now() - timedelta(minutes=self.chat.settings.catch_up_minutes)
         seen = await self.store.read(presence.last_seen, DISCORD)
-        since = max(oldest, seen - OVERLAP) if seen else oldest
+        since = max(oldest, seen or oldest)
         for address in await self._places(since):
             await _patiently(partial(self._read_messages, address, since))
         for answer in await self.store.read(posts.answers_since, DISCORD, oldest):
             await _patiently(partial(self._read_reactions, answer))
         while True:
             if is_connected():
-                await self.store.write(presence.note_seen, DISCORD, now())
-            self.reacted_to.clear()
+                await self.store.write(presence.note_seen, DISCORD, max(since, now() - OVERLAP))
             await asyncio.sleep(NOTE_SECONDS)
 
     async def _places(self, since: datetime) -> list[Address]:
@@ -117,7 +125,7 @@ class CatchUp:
     async def _read_reactions(self, answer: Posted) -> None:
         address, message_id = address_of(answer), answer.message_id or ""
         while True:
-            self.reacted_to.discard(message_id)
+            self._counting = message_id
             with trying_to("read an answer's reactions"):
                 message = await self.chat.channel(address).fetch_message(int(message_id))
                 reactions = [
@@ -127,7 +135,7 @@ class CatchUp:
                     async for user in reaction.users()
                     if not user.bot and not self.translator.is_me(user.id)
                 ]
-            if message_id not in self.reacted_to:
+            if self._counting:
                 await self.receive(Tally(address, message_id, tuple(reactions), time.time()))
                 return
 

@@ -71,6 +71,7 @@ class DiscordConnection:
         listeners = self._listeners = Listeners(
             self._client, self.chat, self._translator, self._store, receive
         )
+        await listeners.catch_up.begin()
         try:
             await self._client.connect()
         except discord.PrivilegedIntentsRequired as error:
@@ -105,7 +106,7 @@ class Listeners:
         self._chat = chat
         self._translator = translator
         self._receive = receive
-        self._catch_up = CatchUp(client, chat, translator, store, receive)
+        self.catch_up = CatchUp(client, chat, translator, store, receive)
         self._catching_up: asyncio.Task[None] | None = None
         for name in dir(self):
             if name.startswith("on_"):
@@ -128,10 +129,11 @@ class Listeners:
         self.connected = False
 
     async def on_ready(self) -> None:
-        self._catching_up = asyncio.create_task(self._catch_up.run(lambda: self.connected))
+        self._catching_up = asyncio.create_task(self.catch_up.run(lambda: self.connected))
         with optional("offer the slash commands"), trying_to("register commands"):
             application_id = self._client.application_id or 0
             await self._client.http.bulk_upsert_global_commands(application_id, COMMANDS)
+        await self._catching_up
 
     async def on_thread_create(self, thread: discord.Thread) -> None:
         self._translator.parents.pop(thread.id, None)
@@ -149,7 +151,7 @@ class Listeners:
             await self._accept(Deletion(address, str(message_id)))
 
     async def on_raw_reaction_add(self, raw: discord.RawReactionActionEvent) -> None:
-        self._catch_up.reacted_to.add(str(raw.message_id))
+        self.catch_up.notice_reaction(str(raw.message_id))
         await self._accept(self._translator.reaction(raw))
 
     async def on_raw_reaction_remove(self, raw: discord.RawReactionActionEvent) -> None:

@@ -90,7 +90,7 @@ class Translator:
             self.address(raw.channel_id, raw.guild_id),
             str(raw.message_id),
             person_of(raw.member) if raw.member else Person(str(raw.user_id)),
-            raw.emoji.name,
+            raw.emoji.name or "",
             added=raw.event_type == "REACTION_ADD",
             at=time.time(),
         )

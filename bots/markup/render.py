@@ -15,7 +15,7 @@ from pipelines.messages import Citation
 WIDEST_GRID = 56
 LONGEST_LABEL = 80
 LONGEST_ADDRESS = 1000
-BARE_ADDRESS = re.compile(r"""(https?://[^\s<>`|]*[^\s<>`|.,;:!?'"()\[\]*])""")
+BARE_ADDRESS = re.compile(r"""(https?://(?:[^\s<>`|()\[\]]|\(\w*\))+(?<![.,;:!?'"*]))""")
 
 
 @dataclass(frozen=True)

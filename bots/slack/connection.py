@@ -144,8 +144,12 @@ class SlackConnection:
                 await receive(press)
             await ack()
 
+        # Bolt's warnings are advice to programmers, and some quote the message that caused them.
+        bolt_log = logging.getLogger("slack_bolt")
+        bolt_log.setLevel(logging.ERROR)
         app = AsyncApp(
             name="footnote",
+            logger=bolt_log,
             client=self._web,
             authorize=authorize,
             signing_secret=self._secrets.signing_secret or "",

@@ -26,8 +26,6 @@ def serve_until_signalled(app: "App") -> None:
 
     for handler in logging.root.handlers:
         handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
-    # Bolt's warnings are advice to programmers, and some quote the message that caused them.
-    logging.getLogger("slack_bolt").setLevel(logging.ERROR)
     warnings.filterwarnings("ignore", module="slack_sdk.web.deprecation")
     # A thread in a slow model call cannot be stopped, and Python would wait for it.
     deadline = threading.Timer(app.settings.chat.shutdown_seconds + CLOSING_SECONDS, os._exit, [0])

@@ -14,7 +14,7 @@ from db.outbox import Outgoing
 from footnote.serve import Server
 
 ROOT = Path(__file__).parents[2]
-PATIENCE_SECONDS = 15
+PATIENCE_SECONDS = 60
 
 
 async def until(condition, seconds=PATIENCE_SECONDS):

@@ -145,7 +145,8 @@ async def test_an_auto_channel_gets_only_confident_answers(chat, serve):
 async def test_shadow_mode_shows_drafts_only_to_staff(chat, serve):
     here = {"channels": {chat.SUPPORT: {"mode": "shadow"}}, "staff_channel": chat.STAFF_ROOM}
     bot = await serve(chat, here=here)
-    await chat.ask(chat.ANN, "lamp", channel=chat.SUPPORT)
+    question = await chat.ask(chat.ANN, "lamp", channel=chat.SUPPORT)
+    await chat.react(chat.ANN, question, chat.TICKET)
     await chat.command(chat.ANN, "ask", "bulb", channel=chat.SUPPORT)
     await bot.settle()
 

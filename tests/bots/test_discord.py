@@ -1,5 +1,6 @@
 """What only Discord has."""
 
+import asyncio
 from datetime import UTC, datetime, timedelta
 
 from discord.utils import time_snowflake
@@ -10,10 +11,12 @@ from tests.bots.harness import until
 
 
 async def catch_up(bot):
-    """Starts again, and returns once all that was missed is dealt with."""
-    before = [row.at for row in bot.rows(LastSeen)]
+    """Starts again after a day, and returns once all that was missed is dealt with."""
+    long_ago = datetime.now(UTC) - timedelta(days=1)
+    with bot.app.database.write() as session:
+        note_seen(session, "discord", long_ago)
     await bot.start()
-    await until(lambda: [row.at for row in bot.rows(LastSeen)] != before)
+    await until(lambda: bot.rows(LastSeen)[0].at > long_ago)
     await bot.settle()
 
 
@@ -93,8 +96,6 @@ async def test_what_happened_during_downtime_is_caught_up(discord, serve):
 async def test_catching_up_goes_no_further_back_than_the_set_age(discord, serve):
     bot = await serve(discord, here={"catch_up_minutes": 30})
     await bot.stop()
-    with bot.app.database.write() as session:
-        note_seen(session, "discord", datetime.now(UTC) - timedelta(days=1))
     for minutes in (40, 20):
         said = discord.messages.pop(
             discord.write(discord.ANN, f"<@{discord.BOT}> {minutes} ago").id
@@ -104,3 +105,13 @@ async def test_catching_up_goes_no_further_back_than_the_set_age(discord, serve)
     await catch_up(bot)
 
     assert [each.text for each in bot.questions] == ["20 ago"]
+
+
+async def test_a_first_start_answers_no_backlog(discord, serve):
+    discord.write(discord.ANN, f"<@{discord.BOT}> before you came")
+    await asyncio.sleep(0.002)  # Ids tell the time in milliseconds.
+    bot = await serve(discord)
+    await discord.ask(discord.ANN, "since")
+    await until(lambda: discord.calls["get_message"])
+    await bot.settle()
+    assert [each.text for each in bot.questions] == ["since"]

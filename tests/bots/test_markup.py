@@ -34,6 +34,7 @@ def shown(markdown, dialect):
             "[Docs](<https://e.com/?a=1&b=2>)",
         ),
         ("See https://e.com/a_b_c.", "See <https://e.com/a_b_c>.", "See https://e.com/a_b_c."),
+        ("(https://e.com/a_(b)[1])", "(<https://e.com/a_(b)>[1])", "(https://e.com/a_(b)[1])"),
         ("<help@e.com>", "<mailto:help@e.com|help@e.com>", "help@e.com"),
         ("[next page](../next.md)", "next page", "next page"),
         (

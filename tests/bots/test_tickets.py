@@ -153,3 +153,18 @@ async def test_a_discord_member_links_with_a_code_that_works_once(discord, serve
 
     assert [each.asker.email for each in bot.questions] == ["ann@example.com", None]
     assert "unknown, used or expired" in discord.private_to(discord.BOB)[0].text
+
+
+async def test_a_direct_conversation_goes_on_until_its_ticket_is_claimed(chat, serve):
+    bot = await serve(chat, here=staffed(chat))
+    await chat.direct(chat.ANN, "escalate")
+    await chat.direct(chat.ANN, "filter sizes")
+    await bot.settle()
+    await chat.press(chat.SAM, in_staff_room(chat)[0], "Claim")
+    await bot.settle()
+    passed_on = await chat.direct(chat.ANN, "Are you there, Sam?")
+    await bot.settle()
+
+    assert [each.text for each in bot.questions] == ["escalate", "filter sizes"]
+    assert "Are you there, Sam?" in in_staff_room(chat)[-1].text
+    assert len(passed_on.reactions) == 1

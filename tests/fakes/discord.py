@@ -44,6 +44,10 @@ class FakeDiscord(DiscordApi):
             "FOOTNOTE_DISCORD__GATEWAY_URL": self._gateway_url(),
         }
 
+    def populate(self, people, channels):
+        for channel in channels:
+            self.add_channel(channel)
+
     def add_channel(self, channel, kind=0, server=None):
         details = {"id": channel, "type": kind, "name": f"channel-{channel}", "position": 0}
         self.channels[channel] = details | {"guild_id": server or self.SERVER}

@@ -38,6 +38,11 @@ class FakeSlack(SlackApi):
             "FOOTNOTE_SLACK__API_URL": f"{self.url}/api",
         }
 
+    def populate(self, people, channels):
+        for person in people:
+            self.add_user(person)
+        self.members |= {channel: [self.BOT, *people] for channel in channels}
+
     def add_user(self, user, **flags):
         name = user[1:].title()
         profile = {"display_name": name, "email": f"{name.lower()}@example.com"}
