@@ -7,7 +7,17 @@ from typing import Any
 
 import discord
 
-from bots.events import Action, Address, Command, CommandName, Message, Person, Press, Reaction
+from bots.events import (
+    Action,
+    Address,
+    Command,
+    CommandName,
+    Message,
+    Person,
+    Press,
+    Reaction,
+)
+from db.text import storable
 
 DISCORD = "discord"
 SPOKEN = (discord.MessageType.default, discord.MessageType.reply)
@@ -120,7 +130,7 @@ class Translator:
             Action(action),
             value,
             interaction.token,
-            text=form.get("text", ""),
+            text=storable(form.get("text", "")),
             reuse=form.get("reuse", False),
         )
 
@@ -139,4 +149,4 @@ def _plain(text: str, own_ids: Collection[int] = ()) -> str:
     text = re.sub(
         r"<@[!&]?(\d{1,20})>", lambda at: "" if int(at[1]) in own_ids else "@someone", text
     )
-    return re.sub(r"<a?(:\w+:)\d+>", r"\1", text).strip().lstrip(",: ")
+    return re.sub(r"<a?(:\w+:)\d+>", r"\1", storable(text)).strip().lstrip(",: ")

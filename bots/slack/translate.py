@@ -17,6 +17,7 @@ from bots.events import (
 )
 from bots.slack.api import Json
 from bots.slack.workspace import Identity
+from db.text import storable
 
 SLACK = "slack"
 SPOKEN = (None, "file_share", "thread_broadcast", "me_message")
@@ -82,7 +83,7 @@ def press_of(body: Json) -> Press | None:
             body["view"]["id"],
             Action.REPLY,
             ticket_id,
-            text=values["text"]["text"]["value"],
+            text=storable(values["text"]["text"]["value"]),
             reuse=bool(values.get("reuse", {}).get("reuse", {}).get("selected_options")),
         )
     pressed = body["actions"][0]
@@ -131,5 +132,5 @@ def _plain(text: str, me: Identity) -> str:
         # Slack links a typed address by itself, and keeps what was typed as the label.
         return (label if label in target else f"{label} ({target})") if label else target
 
-    text = ANGLED.sub(unwrap, text).strip().lstrip(",: ")
+    text = ANGLED.sub(unwrap, storable(text)).strip().lstrip(",: ")
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")

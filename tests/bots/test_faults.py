@@ -214,3 +214,10 @@ def check(chat):
     if chat.name == "discord":
         return check_discord(settings.discord, secrets["DISCORD_TOKEN"])
     return check_slack(settings.slack, secrets["SLACK_BOT_TOKEN"], secrets["SLACK_APP_TOKEN"], None)
+
+
+async def test_characters_that_no_database_stores_cost_no_reply(chat, serve):
+    bot = await serve(chat)
+    await chat.ask(chat.ANN, "half an emoji \ud83d and a \0 here")
+    await bot.settle()
+    assert chat.from_bot()[0].text.startswith("You asked: half an emoji  and a  here")

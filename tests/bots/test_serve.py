@@ -10,8 +10,11 @@ from db.errors import FootnoteError
 from db.inbox import Incoming
 from footnote.jobs.housekeeping import tidy
 from footnote.serve import Server
-from tests.bots.harness import Process, probe
+from pipelines.actions.records.columns import KINDS
+from pipelines.actions.records.importer import import_records
+from tests.bots.harness import ROOT, Process, probe
 
+RECORDS = ROOT / "footnote" / "demo" / "company" / "records"
 INTERNAL_WORD = "Quillfeather"
 
 
@@ -40,6 +43,42 @@ async def test_an_internal_word_reaches_slack_and_never_discord(
         return sum(INTERNAL_WORD in "".join(each.versions) for each in chat.messages.values())
 
     assert (mentions(slack), mentions(discord)) == (3, 0)
+
+
+async def test_gemini_writes_one_reply_on_each_platform(
+    slack, discord, connect, serve, demo_home, make_app, model
+):
+    connect(slack, discord)
+    model.otherwise = "The LEDs have a lifespan of **50,000 hours** [1]."
+    bot = await serve(slack, discord, app=make_app())
+    for chat, bold in ((slack, " *50,000 hours* [1]"), (discord, " **50,000 hours** [1]")):
+        await chat.ask(chat.ANN, "What is the lifespan of the Glow lamp's LEDs?")
+        await bot.settle()
+        [reply] = chat.from_bot()
+        assert bold in reply.text
+
+
+async def test_a_customer_gets_her_order_privately_and_then_a_ticket(
+    slack, connect, serve, demo_home, make_app
+):
+    connect(slack)
+    slack.add_user("UMAYA")
+    app = make_app(slack={"staff_channel": slack.STAFF_ROOM})
+    for kind in ("customers", "orders"):
+        import_records(app.database, KINDS[kind], RECORDS / f"{kind}.csv")
+    bot = await serve(slack, app=app)
+    question = await slack.ask("UMAYA", "Where is my order LD-10482?")
+    await slack.ask(slack.BOB, "Where is my order LD-10482?")
+    await bot.settle()
+    await slack.say("UMAYA", "I'd like to talk to a person", under=question)
+    await bot.settle()
+
+    assert "shipped" in slack.private_to("UMAYA")[0].text
+    assert not any(
+        "shipped" in each.text for each in slack.from_bot() + slack.private_to(slack.BOB)
+    )
+    assert "T-1" in slack.from_bot(question)[-1].text
+    assert [each.channel for each in slack.from_bot()].count(slack.STAFF_ROOM) == 1
 
 
 async def test_a_missing_intent_is_one_line_and_a_failure(discord, home):

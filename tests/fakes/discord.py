@@ -52,9 +52,6 @@ class FakeDiscord(DiscordApi):
         details = {"id": channel, "type": kind, "name": f"channel-{channel}", "position": 0}
         self.channels[channel] = details | {"guild_id": server or self.SERVER}
 
-    def mention(self, user):
-        return f"<@{user}>"
-
     def write(self, user, text, *, channel=None, under=None, attachment=None, replying_to=None):
         """Puts a message in the history, still undelivered."""
         channel = under.channel if under else channel or self.GENERAL
@@ -81,17 +78,6 @@ class FakeDiscord(DiscordApi):
         if said.thread and said.thread not in self.threads:
             await self.new_thread(said.thread, said.channel, "A thread", said.author)
         await self.emit("MESSAGE_CREATE", self.as_message(said) | self._origin(said, said.author))
-
-    async def say(self, user, text, **where):
-        said = self.write(user, text, **where)
-        await self.deliver(said)
-        return said
-
-    async def ask(self, user, text, **where):
-        return await self.say(user, f"{self.mention(self.BOT)} {text}", **where)
-
-    async def direct(self, user, text):
-        return await self.say(user, text, channel=self.direct_channel(user))
 
     async def say_as_other_bot(self, text, **where):
         return await self.say(self.OTHER_BOT, text, **where)

@@ -3,12 +3,11 @@
 import json
 import re
 import time
-from datetime import UTC, datetime
 
 from aiohttp import web
-from discord.utils import time_snowflake
 
-from tests.fakes.platform import FakePlatform, Said
+from tests.fakes.discord_state import DiscordState
+from tests.fakes.platform import Said
 
 TOKEN = "loopback.discord.token"
 MESSAGE_CONTENT_FLAG = 1 << 19
@@ -27,14 +26,9 @@ def json_response(body, status=200, **headers):
     return web.Response(body=json.dumps(body).encode(), status=status, headers=headers)
 
 
-class DiscordApi(FakePlatform):
-    BOT, APPLICATION, SERVER = "900", "901", "500"
-
+class DiscordApi(DiscordState):
     def __init__(self):
         super().__init__()
-        self.channels = {}
-        self.threads = {}
-        self.roles_of = {}
         self.locked = set()
         self.forbidden = set()
         self.closed_dms = set()
@@ -42,7 +36,6 @@ class DiscordApi(FakePlatform):
         self.interactions = {}
         self.has_intent = True
         self.nonces = {}
-        self._last_id = 0
         for method, path, handler in [
             ("GET", "/users/@me", self.me),
             ("GET", "/oauth2/applications/@me", self.application),
@@ -63,69 +56,6 @@ class DiscordApi(FakePlatform):
             ("POST", "/webhooks/{application}/{token}", self.follow_up),
         ]:
             self.app.router.add_route(method, f"/api{path}", self._route(handler))
-
-    def next_id(self):
-        self._last_id = max(self._last_id + 1, time_snowflake(datetime.now(UTC)))
-        return str(self._last_id)
-
-    def direct_channel(self, user):
-        return f"7{user}"
-
-    def server_of(self, channel):
-        return self.channels[channel]["guild_id"] if channel in self.channels else None
-
-    def user(self, user):
-        name = self.names.get(user, f"user{user}")
-        is_bot = user in (self.BOT, self.OTHER_BOT)
-        return {"id": user, "username": name, "discriminator": "0", "avatar": None, "bot": is_bot}
-
-    def member(self, user):
-        return {"user": self.user(user), "roles": self.roles_of.get(user, []), "flags": 0}
-
-    def as_message(self, said):
-        emoji = {emoji for _, emoji in said.reactions}
-        message = {
-            "id": said.id,
-            "channel_id": said.thread or said.channel,
-            "type": 0,
-            "author": self.user(said.author),
-            "content": said.text,
-            "mentions": [self.user(user) for user in re.findall(r"<@(\d+)>", said.text)],
-            "mention_roles": re.findall(r"<@&(\d+)>", said.text),
-            "reactions": [
-                {
-                    "emoji": {"id": None, "name": each},
-                    "count": sum(other == each for _, other in said.reactions),
-                    "me": (self.BOT, each) in said.reactions,
-                }
-                for each in emoji
-            ],
-        }
-        if said.id in self.threads and not said.thread:
-            message["thread"] = self.as_thread(said.id)
-        return message | said.wire
-
-    def as_thread(self, thread):
-        latest = [said.id for said in self._in(thread)][-1:]
-        return self.threads[thread] | {"last_message_id": latest[0] if latest else thread}
-
-    async def new_thread(self, thread, parent, name, owner):
-        self.threads[thread] = {
-            "id": thread,
-            "guild_id": self.server_of(parent),
-            "parent_id": parent,
-            "owner_id": owner,
-            "name": name,
-            "type": 11,
-            "message_count": 0,
-            "member_count": 1,
-            "thread_metadata": {
-                "archived": False,
-                "auto_archive_duration": 1440,
-                "archive_timestamp": datetime.now(UTC).isoformat(),
-            },
-        }
-        await self.emit("THREAD_CREATE", self.threads[thread] | {"newly_created": True})
 
     def _route(self, handler):
         name = handler.__name__
@@ -273,13 +203,6 @@ class DiscordApi(FakePlatform):
         if channel not in self.channels and not channel.startswith("7"):
             raise DiscordError(404, 10003)
         return channel, ""
-
-    def _in(self, channel):
-        return [
-            said
-            for said in self.messages.values()
-            if (said.thread or said.channel) == channel and not said.only_for
-        ]
 
     def _find(self, channel, message):
         said = self.messages.get(message)

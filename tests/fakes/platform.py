@@ -77,6 +77,20 @@ class FakePlatform:
         finally:
             await runner.cleanup()
 
+    def mention(self, user):
+        return f"<@{user}>"
+
+    async def say(self, user, text, **where):
+        said = self.write(user, text, **where)
+        await self.deliver(said)
+        return said
+
+    async def ask(self, user, text, **where):
+        return await self.say(user, f"{self.mention(self.BOT)} {text}", **where)
+
+    async def direct(self, user, text):
+        return await self.say(user, text, channel=self.direct_channel(user))
+
     def from_bot(self, under=None):
         """The bot's messages that anybody there can read, optionally only those under a message."""
         return [

@@ -48,9 +48,6 @@ class FakeSlack(SlackApi):
         profile = {"display_name": name, "email": f"{name.lower()}@example.com"}
         self.users[user] = {"id": user, "team_id": self.TEAM, "profile": profile, **flags}
 
-    def mention(self, user):
-        return f"<@{user}>"
-
     def write(self, user, text, *, channel=None, under=None, attachment=None, **extra):
         """Puts a message in the history, and returns it with its event, still undelivered."""
         channel = under.channel if under else channel or self.GENERAL
@@ -70,17 +67,6 @@ class FakeSlack(SlackApi):
         await self.emit(said.wire, retry)
         if self.mention(self.BOT) in said.text and not said.channel.startswith("D"):
             await self.emit(said.wire | {"type": "app_mention"}, retry)
-
-    async def say(self, user, text, **where):
-        said = self.write(user, text, **where)
-        await self.deliver(said)
-        return said
-
-    async def ask(self, user, text, **where):
-        return await self.say(user, f"{self.mention(self.BOT)} {text}", **where)
-
-    async def direct(self, user, text):
-        return await self.say(user, text, channel=self.direct_channel(user))
 
     async def say_as_other_bot(self, text, **where):
         return await self.say("UOTHERBOT", text, bot_id="BOTHER", **where)

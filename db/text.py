@@ -1,0 +1,6 @@
+import re
+
+
+def storable(text: str) -> str:
+    """PostgreSQL stores no NUL, and UTF-8 has no half of a surrogate pair."""
+    return re.sub("[\0\ud800-\udfff]", "", text)

@@ -1,0 +1,89 @@
+"""What the loopback Discord holds, and how that looks on the wire."""
+
+import re
+from datetime import UTC, datetime
+
+from discord.utils import time_snowflake
+
+from tests.fakes.platform import FakePlatform
+
+
+class DiscordState(FakePlatform):
+    BOT, APPLICATION, SERVER = "900", "901", "500"
+
+    def __init__(self):
+        super().__init__()
+        self.channels = {}
+        self.threads = {}
+        self.roles_of = {}
+        self._last_id = 0
+
+    def next_id(self):
+        self._last_id = max(self._last_id + 1, time_snowflake(datetime.now(UTC)))
+        return str(self._last_id)
+
+    def direct_channel(self, user):
+        return f"7{user}"
+
+    def server_of(self, channel):
+        return self.channels[channel]["guild_id"] if channel in self.channels else None
+
+    def user(self, user):
+        name = self.names.get(user, f"user{user}")
+        is_bot = user in (self.BOT, self.OTHER_BOT)
+        return {"id": user, "username": name, "discriminator": "0", "avatar": None, "bot": is_bot}
+
+    def member(self, user):
+        return {"user": self.user(user), "roles": self.roles_of.get(user, []), "flags": 0}
+
+    def as_message(self, said):
+        emoji = {emoji for _, emoji in said.reactions}
+        message = {
+            "id": said.id,
+            "channel_id": said.thread or said.channel,
+            "type": 0,
+            "author": self.user(said.author),
+            "content": said.text,
+            "mentions": [self.user(user) for user in re.findall(r"<@(\d+)>", said.text)],
+            "mention_roles": re.findall(r"<@&(\d+)>", said.text),
+            "reactions": [
+                {
+                    "emoji": {"id": None, "name": each},
+                    "count": sum(other == each for _, other in said.reactions),
+                    "me": (self.BOT, each) in said.reactions,
+                }
+                for each in emoji
+            ],
+        }
+        if said.id in self.threads and not said.thread:
+            message["thread"] = self.as_thread(said.id)
+        return message | said.wire
+
+    def as_thread(self, thread):
+        latest = [said.id for said in self._in(thread)][-1:]
+        return self.threads[thread] | {"last_message_id": latest[0] if latest else thread}
+
+    async def new_thread(self, thread, parent, name, owner):
+        self.threads[thread] = {
+            "id": thread,
+            "guild_id": self.server_of(parent),
+            "parent_id": parent,
+            "owner_id": owner,
+            "name": name,
+            "type": 11,
+            "message_count": 0,
+            "member_count": 1,
+            "thread_metadata": {
+                "archived": False,
+                "auto_archive_duration": 1440,
+                "archive_timestamp": datetime.now(UTC).isoformat(),
+            },
+        }
+        await self.emit("THREAD_CREATE", self.threads[thread] | {"newly_created": True})
+
+    def _in(self, channel):
+        return [
+            said
+            for said in self.messages.values()
+            if (said.thread or said.channel) == channel and not said.only_for
+        ]
