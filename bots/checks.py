@@ -29,8 +29,6 @@ def check_slack(
     async def check() -> str:
         slack = SlackConnection(settings, SlackSecrets(bot_token, app_token, signing_secret))
         await slack.login()
-        if app_token:
-            await slack.socket_address()
         if channel := settings.staff_channel:
             await slack.workspace.has_outsiders(channel)
         me = slack.workspace.me

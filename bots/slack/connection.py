@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from aiohttp import web
@@ -10,6 +11,8 @@ from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
+from slack_sdk.socket_mode.aiohttp import SocketModeClient
+from slack_sdk.socket_mode.request import SocketModeRequest
 
 from bots.chat import Receiver, RefusedError, UnavailableError, optional
 from bots.events import Action
@@ -35,6 +38,13 @@ class SlackSecrets:
     signing_secret: str | None = None
 
 
+class Socket(AsyncSocketModeHandler):
+    async def handle(self, client: SocketModeClient, req: SocketModeRequest) -> None:  # type: ignore[override]
+        # An acknowledgement that meets a closed socket is no fault: Slack sends the event again.
+        with suppress(ConnectionError):
+            await super().handle(client, req)
+
+
 class SlackConnection:
     def __init__(self, settings: SlackSettings, secrets: SlackSecrets) -> None:
         self._secrets = secrets
@@ -42,7 +52,7 @@ class SlackConnection:
         self.workspace = Workspace(self._web)
         self.chat = SlackChat(settings, self._web, self.workspace)
         self._app: AsyncApp | None = None
-        self._socket: AsyncSocketModeHandler | None = None
+        self._socket: Socket | None = None
 
     async def login(self) -> None:
         if not (self._secrets.app_token or self._secrets.signing_secret):
@@ -53,16 +63,8 @@ class SlackConnection:
             await self.workspace.login()
         except RefusedError as error:
             raise FootnoteError(f"{error} Check SLACK_BOT_TOKEN, which begins xoxb-.") from error
-
-    async def socket_address(self) -> str:
-        try:
-            token = (self._secrets.app_token or "").strip()
-            opened = await call(self._web.apps_connections_open, needs="url", app_token=token)
-        except RefusedError as error:
-            raise FootnoteError(
-                f"{error} Check SLACK_APP_TOKEN, which begins xapp- and needs connections:write."
-            ) from error
-        return str(opened["url"])
+        if self._secrets.app_token:
+            await self._socket_address()
 
     async def listen(self, receive: Receiver) -> None:
         self._app = self._bolt_app(receive)
@@ -92,10 +94,20 @@ class SlackConnection:
             raise web.HTTPBadRequest from None
         return await to_aiohttp_response(await self._app.async_dispatch(parsed))
 
+    async def _socket_address(self) -> str:
+        try:
+            token = (self._secrets.app_token or "").strip()
+            opened = await call(self._web.apps_connections_open, needs="url", app_token=token)
+        except RefusedError as error:
+            raise FootnoteError(
+                f"{error} Check SLACK_APP_TOKEN, which begins xapp- and needs connections:write."
+            ) from error
+        return str(opened["url"])
+
     async def _hold_socket(self, app: AsyncApp) -> None:
         """The SDK reconnects by itself, but can keep dialling an address that has expired."""
-        address = await self.socket_address()
-        socket = self._socket = AsyncSocketModeHandler(app, self._secrets.app_token)
+        address = await self._socket_address()
+        socket = self._socket = Socket(app, self._secrets.app_token)
         socket.client.wss_uri = address
         try:
             async with asyncio.timeout(CONNECT_SECONDS):

@@ -131,7 +131,7 @@ async def test_a_send_whose_response_was_lost_is_not_repeated(chat, serve):
     await bot.settle()
 
     [reply] = chat.from_bot()
-    assert len(reply.reactions) == 2
+    assert (chat.calls[chat.SEND], len(reply.reactions)) == (1, 2)
 
 
 @pytest.fixture
