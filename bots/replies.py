@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from bots.chat import Button, Chat, Post, RefusedError, optional
 from bots.courier import Courier
 from bots.events import Action, Address, Message, Person
-from bots.markup.dialect import literal
 from bots.notes import StaffNote, queue_seeds, queue_staff_note
 from bots.store import Store
 from bots.worker import is_set_within
+from pipelines.markup import literal
 from pipelines.messages import Outcome, Progress, Question, Reply
 
 PRIVATE_NOTE = "That has personal details, so I've answered where only you can see it."

@@ -98,11 +98,11 @@ class Server:
             count_documents, audience=PUBLIC
         ):
             log.warning(
-                "Warning: Discord is on but no document is public, so it will decline everything. "
+                "Discord is on but no document is public, so it will decline everything. "
                 "Run: footnote ingest PATH --audience public"
             )
         elif not await self.store.read(count_documents):
-            log.warning("Warning: there are no documents yet. Run: footnote ingest PATH")
+            log.warning("There are no documents yet. Run: footnote ingest PATH")
 
 
 def _check_settings(settings: Settings) -> None:

@@ -84,6 +84,7 @@ class CatchUp:
         )
         with trying_to(f"read channel {channel.id}"):
             found = [message async for message in channel.history(after=since, limit=None)]
+        is_staff = self.chat.settings.is_staff
         unanswered: list[Message] = []
         for message in found:
             if message.reference and await self._is_helper(message):
@@ -92,8 +93,9 @@ class CatchUp:
             event = self.translator.message(message)
             if event and address.thread:
                 event = replace(event, author=await self._author(message))
-                if self.chat.settings.is_staff(event.author):
-                    unanswered.clear()
+                if is_staff(event.author):
+                    # Staff have dealt with whatever others said before them.
+                    unanswered = [each for each in unanswered if is_staff(each.author)]
             if event and not await self._has_answer_in_its_thread(message):
                 unanswered.append(event)
         for event in unanswered:

@@ -76,8 +76,10 @@ class Translator:
             called |= {reference.resolved.author.id} - {message.author.id}
         own |= set(filter(self.is_me, called))
         text = _plain(message.content, own)
-        is_post = isinstance(channel, discord.Thread) and channel.id == message.id
-        if isinstance(channel, discord.Thread) and is_post:
+        opens_forum_post = False
+        # Only in a forum is the message that shares a thread's id inside that thread.
+        if isinstance(channel, discord.Thread) and channel.id == message.id:
+            opens_forum_post = True
             text = f"{channel.name}\n{text}".strip()
         return Message(
             address=self.address(channel.id, _server_of(message), channel),
@@ -89,8 +91,7 @@ class Translator:
             mentions_others=bool(called - own),
             replies_to=str(reference.message_id or "") if reference else "",
             attachments=tuple(attachment.url for attachment in message.attachments),
-            opens_forum_post=is_post
-            and isinstance(getattr(channel, "parent", 0), discord.ForumChannel),
+            opens_forum_post=opens_forum_post,
         )
 
     def reaction(self, raw: discord.RawReactionActionEvent) -> Reaction | None:

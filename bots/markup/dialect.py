@@ -32,8 +32,3 @@ def defuse_broadcasts(text: str) -> str:
 
 def defuse_fences(text: str) -> str:
     return re.sub(r"(?<=`)(?=``)|(?<=``)(?=`)", INVISIBLE, text)
-
-
-def literal(text: str) -> str:
-    """Markdown that reads as exactly this text."""
-    return re.sub(r"([\\`*_~\[\]<>#|&])", r"\\\1", text)

@@ -160,7 +160,8 @@ class SlackConnection:
         bolt_log = logging.getLogger("slack_bolt")
         bolt_log.setLevel(logging.ERROR)
         app = AsyncApp(
-            name="footnote",
+            # Bolt resets the level of the logger that has the app's name.
+            name=bolt_log.name,
             logger=bolt_log,
             client=self._web,
             authorize=authorize,

@@ -42,9 +42,13 @@ def unfinished(session):
 async def probe(port, path="/readyz"):
     """The status and the body, or None twice while nothing listens."""
     try:
-        async with aiohttp.request("GET", f"http://127.0.0.1:{port}{path}") as response:
+        # A connection made just as the server closes is never served.
+        async with (
+            asyncio.timeout(5),
+            aiohttp.request("GET", f"http://127.0.0.1:{port}{path}") as response,
+        ):
             return response.status, await response.json()
-    except aiohttp.ClientError:
+    except (aiohttp.ClientError, TimeoutError):
         return None, None
 
 

@@ -1,6 +1,7 @@
 """What only Slack has."""
 
 import json
+import logging
 import time
 from importlib.resources import files
 
@@ -188,3 +189,9 @@ async def test_without_a_signing_secret_nothing_is_taken_over_http(slack, serve)
 def test_the_guide_shows_the_manifest_that_ships():
     manifest = files("bots.slack").joinpath("manifest.yaml").read_text()
     assert manifest in (ROOT / "docs" / "slack.md").read_text()
+
+
+async def test_bolt_leaves_footnotes_own_log_alone(slack, serve, caplog):
+    caplog.set_level(logging.INFO, "footnote")
+    await audiences(slack, await serve(slack))
+    assert logging.getLogger("footnote").level == logging.INFO
