@@ -34,6 +34,8 @@ class Passage:
     """Its standing among the results of one search, and no measure of confidence."""
     relevance: float | None = None
     """The reranker's logit, once it has read the chunk."""
+    whole: bool = False
+    """It was written as the answer to this very question, and is quoted entire."""
 
 
 class Searcher:

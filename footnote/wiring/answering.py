@@ -6,6 +6,7 @@ from footnote.wiring.knowledge import Knowledge
 from knowledge.corpus import Corpus
 from pipelines.actions.concierge import Concierge
 from pipelines.assistant import Assistant
+from pipelines.curated.matcher import CuratedMatcher
 from pipelines.declining import Decliner
 from pipelines.graph import Graph
 from pipelines.llm import LanguageModel, connect_model
@@ -64,6 +65,7 @@ class Answering:
             Retriever(self._knowledge.searcher, self._settings.search),
             Reranker(self.scorer, self._settings.search),
             Grader(Corpus(self._database, self._knowledge.local_embedder), self._settings.answers),
+            CuratedMatcher(self._database, self._knowledge.local_embedder),
             Redactor(self.privacy),
         )
 

@@ -55,7 +55,9 @@ class Quoter:
         return {"reply": reply}
 
     def _best(self, findings: Findings) -> _Candidate:
-        query = findings.search.query
+        query, first = findings.search.query, findings.passages[0]
+        if first.whole:
+            return _Candidate(first, Excerpt(first.text, first.text, first.text), 0)
         candidates = sorted(_candidates(findings), key=lambda each: -each.prior)[:_READ]
         probes = [
             f"{each.passage.heading}\n{each.excerpt.probe[:_PROBE_LENGTH]}" for each in candidates

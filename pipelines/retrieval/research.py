@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+from pipelines.curated.matcher import CuratedMatcher
 from pipelines.privacy import Redactor
 from pipelines.retrieval.findings import Findings, Search
 from pipelines.retrieval.grader import Grader
@@ -15,10 +16,11 @@ class Research:
     retriever: Retriever
     reranker: Reranker
     grader: Grader
+    curated: CuratedMatcher
     redactor: Redactor
 
     def find(self, turn: Turn, query: str) -> Findings:
         findings = self.retriever.run(Search(turn, query, standalone=True))["findings"]
-        for step in (self.reranker, self.grader, self.redactor):
+        for step in (self.reranker, self.grader, self.curated, self.redactor):
             findings = step.run(findings)["findings"]
         return findings
