@@ -66,7 +66,7 @@ def lies(answer, passages, other_answers, chance):
     """Pairs of a kind of lie, the draft that tells it, and the text that must not be sent."""
     sources = " ".join(passage.text for passage in passages)
     truth = cited(answer, len(passages))
-    numbers = [each for each in re.finditer(r"(?<=[ $])\d{2,4}\b", truth)]
+    numbers = list(re.finditer(r"(?<=[\w,] )\d{2,4}\b", truth))
     if numbers:
         number = chance.choice(numbers)
         wrong = next(

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from bots.checks import check_discord, check_slack
 from haystack.dataclasses import ChatMessage
 
+from bots.checks import check_discord, check_slack
 from db.documents import all_sources, count_documents
 from db.errors import FootnoteError
 from footnote.app import App
@@ -31,6 +31,7 @@ def _documents(app: App) -> str:
 
 
 def _encoders(app: App) -> str:
+    app.knowledge.embedder.embed_queries(["ready"])
     app.answering.scorer.score("ready", ["ready"])
     return f"{app.knowledge.embedder.name}, reranker {app.settings.search.reranker}"
 

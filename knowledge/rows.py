@@ -8,7 +8,7 @@ from knowledge.contacts import contacts
 from knowledge.formats.parsed import ParsedDocument
 from knowledge.formats.text import without_export_id
 from knowledge.ids import digest
-from knowledge.sections import SEPARATOR, split_chunks, split_sections
+from knowledge.sections import split_chunks, split_sections, title_of
 from knowledge.settings import KnowledgeSettings
 
 
@@ -16,7 +16,7 @@ def document_rows(
     file: File, parsed: ParsedDocument, settings: KnowledgeSettings
 ) -> Iterator[Base]:
     sections = split_sections(parsed, settings.section_size)
-    first_heading = sections[0].heading.partition(SEPARATOR)[0] if sections else ""
+    first_heading = title_of(sections[0].heading) if sections else ""
     document = Document(
         id=digest(file.id, parsed.name),
         file_id=file.id,

@@ -50,6 +50,11 @@ def split_sections(document: ParsedDocument, budget: int) -> list[SectionText]:
     return sections
 
 
+def title_of(heading: str) -> str:
+    """The first step of a heading path, which names what the whole document is about."""
+    return heading.partition(SEPARATOR)[0]
+
+
 def split_chunks(document_name: str, section: SectionText, budget: int) -> list[str]:
     """Plain text, each piece led by the folder and headings that say what it is about."""
     folders = [re.sub(r"[-_]+", " ", name) for name in PurePosixPath(document_name).parent.parts]

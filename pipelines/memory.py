@@ -13,6 +13,7 @@ from db.conversations import (
 )
 from db.database import Database
 from db.dialogues import expire_dialogues, forget_dialogues
+from knowledge.sections import title_of
 from pipelines.messages import Citation, Outcome, Place, Question, Reply, Utterance
 from pipelines.settings import AnswerSettings
 from pipelines.turn import Turn
@@ -41,7 +42,7 @@ class Memory:
         turn = Turn(question, question.history)
         for exchange in exchanges:
             if _may_be_recalled(exchange, question.place):
-                reply = without_citations(exchange.reply)
+                reply = _with_its_subject(exchange)
                 turn.history += Utterance("user", exchange.question), Utterance("assistant", reply)
                 turn.drew_on.update(exchange.drew_on)
         return turn
@@ -74,6 +75,13 @@ class Memory:
 
     def _horizon(self) -> datetime:
         return now() - timedelta(hours=self._settings.memory_hours)
+
+
+def _with_its_subject(exchange: Exchange) -> str:
+    """A reply of "1.1 kg" needs its document's title, or the next "it" refers to nothing."""
+    reply = without_citations(exchange.reply)
+    title = title_of(exchange.sources[0]["section"]) if exchange.sources else ""
+    return f"({title}) {reply}" if title else reply
 
 
 def _may_be_recalled(exchange: Exchange, place: Place) -> bool:

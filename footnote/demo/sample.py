@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from db.settings import DatabaseSettings
 from footnote.app import App
 from footnote.settings import Settings, load_settings
 from knowledge.access import INTERNAL, PUBLIC
@@ -23,13 +22,15 @@ CONVERSATIONS = (
         "yes please",
     ),
 )
+_BORROWED = ("gemini_api_key", "model", "tools", "voice", "web")
 _FOLDER = Path(__file__).parent
 
 
 def demo_settings() -> Settings:
-    """The demo's own config and home, so that it never touches a real installation's data."""
+    """The demo's own config and home. Of a real installation it borrows only the model and port."""
     own = load_settings(_FOLDER / "footnote.toml")
-    return own.model_copy(update={"home": own.home / "demo", "database": DatabaseSettings()})
+    borrowed = {name: getattr(own, name) for name in _BORROWED}
+    return Settings.model_construct(home=own.home / "demo", **borrowed)
 
 
 def load_company(app: App) -> None:

@@ -17,9 +17,10 @@ def pack(content: Iterable[Block], budget: int, depth: int = 0) -> list[str]:
     lead = ""
     for block in content:
         cut = [block.text] if len(block.text) <= budget else _cut(block, lead, budget, depth)
-        if lead and len(lead) + 2 + len(cut[0]) <= budget:
+        led = cut[0] if cut[0].startswith(f"{lead}\n\n") else f"{lead}\n\n{cut[0]}"
+        if lead and len(led) <= budget:
             pieces.pop()
-            cut[0] = cut[0] if cut[0].startswith(lead) else f"{lead}\n\n{cut[0]}"
+            cut[0] = led
         pieces.extend(cut)
         lead = block.text if block.leads_in and len(block.text) <= budget // 4 else ""
     return list(_merge(pieces, "\n\n", budget))

@@ -21,6 +21,8 @@ _PROBE_LENGTH = 600
 # In logits: the worth of a section's standing, and of holding the question's rarer words.
 _STANDING_WEIGHT = 5
 _OVERLAP_WEIGHT = 2
+# The scorer reads a follow-up without the conversation, so the search has more say.
+_FOLLOW_UP_WEIGHT = 10
 _OVERVIEW_PENALTY = 1.5
 _REMEDY_BONUS = 7
 
@@ -77,11 +79,12 @@ def _candidates(findings: Findings) -> list[_Candidate]:
     frequency = Counter(term for _, _, shared in found for term in shared)
     rarity = {term: math.log(1 + len(found) / count) for term, count in frequency.items()}
     total = sum(rarity.values()) or 1
+    standing_weight = _FOLLOW_UP_WEIGHT if findings.search.in_context else _STANDING_WEIGHT
 
     def prior(passage: Passage, excerpt: Excerpt, shared: set[str]) -> float:
         is_remedy = is_remedy_for(findings.search.query, f"{passage.heading}\n{excerpt.probe}")
         return (
-            _STANDING_WEIGHT * passage.score
+            standing_weight * passage.score
             + _OVERLAP_WEIGHT * sum(rarity[term] for term in shared) / total
             + _REMEDY_BONUS * is_remedy
             - _OVERVIEW_PENALTY * excerpt.is_overview

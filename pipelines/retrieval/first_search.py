@@ -3,14 +3,23 @@ import re
 from haystack import component
 
 from knowledge.search import Searcher
-from knowledge.sections import SEPARATOR
+from knowledge.sections import title_of
 from knowledge.terms import terms
 from pipelines.retrieval.findings import Search
 from pipelines.routing.insults import without_abuse
 from pipelines.turn import Turn
 
+_PLEASANTRIES = re.compile(
+    r"""
+    ^(?: (?: hi|hello|hey|good\ (?:morning|afternoon|evening)|thanks|thank\ you|sorry|excuse\ me
+           |ok|okay|great|quick\ question|by\ the\ way )
+         (?:\ (?:there|all|team|everyone))? [,.!:]+\s* | (?:hi|hello|hey|ok|okay)\ )+
+    | ,?\ (?:please|thanks|thank\ you)(?:\ in\ advance)?(?=[.!?]*$)
+    """,
+    re.I | re.X,
+)
 _SAME_QUESTION_OF = re.compile(
-    r"(?:(?:ok(?:ay)?|thanks)[,.!]? )?(?:and(?: (?:what|how) about)?|(?:what|how) about|same for)"
+    r"(?:and(?: (?:what|how) about)?|(?:what|how) about|same for)"
     r"(?: (?:for|on|with))? (?:the |my )?([\w -]{1,40})\??",
     re.I,
 )
@@ -26,8 +35,8 @@ class FirstSearch:
 
     @component.output_types(search=Search)
     def run(self, turn: Turn) -> dict[str, Search]:
-        text = without_abuse(turn.question.text) or turn.question.text
-        asked = [each.text for each in turn.history if each.role == "user"]
+        text = _essence(turn.question.text)
+        asked = [_essence(each.text) for each in turn.history if each.role == "user"]
         whole = [each for each in asked if not _SAME_QUESTION_OF.fullmatch(each)]
         other = _SAME_QUESTION_OF.fullmatch(text)
         if whole and other and (swapped := self._swapped(turn, whole[-1], other[1])):
@@ -49,4 +58,9 @@ class FirstSearch:
     def _titles(self, turn: Turn, text: str) -> list[set[str]]:
         scope = turn.question.place.scope
         passages = self._searcher.passages(self._searcher.scores(text, scope, 0, _LOOKED_AT), scope)
-        return [set(terms(passage.heading.partition(SEPARATOR)[0])) for passage in passages]
+        return [set(terms(title_of(passage.heading))) for passage in passages]
+
+
+def _essence(message: str) -> str:
+    """Greetings and curses match no document, and would lower the grade."""
+    return _PLEASANTRIES.sub("", without_abuse(message)) or message

@@ -6,7 +6,7 @@ from haystack import component
 
 from knowledge.corpus import Corpus
 from knowledge.search import Passage
-from knowledge.sections import SEPARATOR
+from knowledge.sections import title_of
 from knowledge.terms import content_words, stem, terms
 from pipelines.retrieval.findings import Findings, Search
 from pipelines.retrieval.scorers import LOWEST_LOGIT
@@ -77,7 +77,7 @@ class Grader:
 
     def _coverage(self, search: Search, passages: Sequence[Passage]) -> float:
         # Naming the product finds its manual, whether or not that has what is asked for.
-        title = terms(passages[0].heading.partition(SEPARATOR)[0])
+        title = terms(title_of(passages[0].heading))
         sought = {stem(word): word for word in content_words(search.query)}
         sought = {term: word for term, word in sought.items() if term not in title}
         held = {term for passage in passages for term in terms(passage.chunk)}

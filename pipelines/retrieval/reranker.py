@@ -3,7 +3,9 @@ from dataclasses import replace
 from haystack import component
 from more_itertools import unique_everseen
 
-from pipelines.retrieval.findings import Findings
+from knowledge.sections import title_of
+from knowledge.terms import terms, words
+from pipelines.retrieval.findings import Findings, Search
 from pipelines.retrieval.scorers import NO_RERANKER, Scorer
 from pipelines.retrieval.symptoms import is_remedy_for
 from pipelines.settings import SearchSettings
@@ -13,6 +15,8 @@ from pipelines.settings import SearchSettings
 _BLEND = 0.1
 _FOLLOW_UP_BLEND = 0.015
 _REMEDY_LOGITS = 5
+_REFERENT_BONUS = 0.25
+_PRONOUNS = frozenset({"it", "its", "them", "they", "this"})
 _GRADED_WITHOUT_RERANKER = 3
 
 
@@ -33,10 +37,19 @@ class Reranker:
         with findings.turn.timed("rerank"):
             logits = self._scorer.score(query, [passage.chunk for passage in best])
         blend = self._reorders * (_FOLLOW_UP_BLEND if findings.search.in_context else _BLEND)
+        referents = _referents(findings.search)
         read = []
         for passage, logit in zip(best, logits, strict=True):
             merit = logit + _REMEDY_LOGITS * is_remedy_for(query, passage.chunk)
-            read.append(replace(passage, relevance=logit, score=passage.score + blend * merit))
+            is_referred_to = referents.intersection(terms(title_of(passage.heading)))
+            score = passage.score + blend * merit + _REFERENT_BONUS * bool(is_referred_to)
+            read.append(replace(passage, relevance=logit, score=score))
         read.sort(key=lambda passage: -passage.score)
         sections = unique_everseen([*read, *rest], key=lambda passage: passage.section_id)
         return {"findings": replace(findings, passages=tuple(sections))}
+
+
+def _referents(search: Search) -> set[str]:
+    """The terms that an "it" in the query could stand for."""
+    points_back = search.in_context and _PRONOUNS.intersection(words(search.query))
+    return set(terms(search.in_context or "")) if points_back else set()

@@ -22,6 +22,10 @@ _SLIGHTS = r"""
     | freak | clown | pig | stinky
 """
 _OBSCENE = re.compile(rf"\b(?:{_SWEARING}|{_NAMES})(?!\w)", re.I | re.X)
+_OUTBURST = re.compile(
+    rf"(?:\b(?:what\ a\ )?(?:piece|pile|load)\ of\ |\bthe\ (?=hell\b|fuck\b))?{_OBSCENE.pattern}",
+    re.I | re.X,
+)
 _AT_THE_BOT = re.compile(
     rf"""\b(?:
         (?: you(?:[’']?re|\ are|\ r)? | u(?:\ r|\ are)? | ur | (?:this\ )?bot\ is )
@@ -32,6 +36,10 @@ _AT_THE_BOT = re.compile(
         | shut\ (?:the\ \w+\ )?up | kill\ yourself | go\ (?:and\ )?die | drop\ dead
     )(?!\w)""",
     re.I | re.X,
+)
+_SORRY = re.compile(
+    r"\b(?:sorry|apologi[sz]e|apologies|forgive me)\b(?P<what_for>\W+(?:for|about|that i|i)\b)?",
+    re.I,
 )
 
 
@@ -45,5 +53,11 @@ def is_obscene(text: str) -> bool:
 
 def without_abuse(text: str) -> str:
     """What remains to be answered, or nothing if that is no more than stray words."""
-    rest = " ".join(_OBSCENE.sub(" ", _AT_THE_BOT.sub(" ", text)).split())
+    rest = " ".join(_OUTBURST.sub(" ", _AT_THE_BOT.sub(" ", text)).split())
     return rest if terms(rest) else ""
+
+
+def is_apology(text: str) -> bool:
+    """It may repeat the insult that it is for, but not make a new one."""
+    sorry = _SORRY.search(text)
+    return bool(sorry and (sorry["what_for"] or not is_aimed_at_the_bot(text)))

@@ -6,21 +6,21 @@ from haystack import component
 from db.base import now
 from db.conversations import Conduct
 from db.database import Database
-from knowledge.terms import words
+from knowledge.terms import terms, words
 from pipelines.messages import Outcome, Question, Reply
 from pipelines.prompts import Prompts
-from pipelines.routing.classifier import Classifier
-from pipelines.routing.insults import is_aimed_at_the_bot, is_obscene, without_abuse
+from pipelines.routing.classifier import Classifier, Reading
+from pipelines.routing.insults import is_aimed_at_the_bot, is_apology, is_obscene, without_abuse
 from pipelines.routing.routes import Route
 from pipelines.settings import AnswerSettings
 from pipelines.turn import Turn
 
 _FAINT = 0.25
 _CLEAR = 0.55
+_OWNERSHIP = frozenset({"my", "our"})
+_FIRST_PERSON = _OWNERSHIP | {"i", "me", "we"}
 _SECOND_PERSON = frozenset({"you", "u", "ur", "your", "youre", "yourself"})
-_APOLOGIES = frozenset({"sorry", "apologise", "apologize", "apologies", "forgive"})
 _ASKING = re.compile(r"\?|^\W*(?:are|is|do|does|can|will)\b|\b(?:how|why|where|when|which)\b", re.I)
-_SHORTEST_QUESTION = 3
 # An insult after this long is a first one again.
 _GRUDGE = timedelta(days=1)
 
@@ -43,28 +43,29 @@ class Moderator:
         if self._is_rude(question.text):
             turn.trace.route = Route.RUDE
             phrase = "closed" if self._strike(question) else "cool_down"
-        elif self._is_closed(question) and not _is_apology(question.text):
-            phrase = "closed"
-        else:
+        elif not self._is_closed(question):
             return {"turn": turn}
+        elif is_apology(question.text):
+            return {"reply": Reply(Outcome.CHATTED, self._prompts.phrase("apology_while_closed"))}
+        else:
+            phrase = "closed"
         return {"reply": Reply(Outcome.MODERATED, self._prompts.phrase(phrase))}
 
     def _is_rude(self, text: str) -> bool:
-        if _is_apology(text):
+        if is_apology(text):
             return False
         if not (is_obscene(text) or is_aimed_at_the_bot(text)):
             reading = self._classifier.read(text)
             # A complaint about the product, or a question about the bot, can sound like an insult.
             is_personal = _SECOND_PERSON & set(words(text)) and not _ASKING.search(text)
             return reading.rude >= max(_FAINT if is_personal else _CLEAR, reading.question)
-        # Someone who swears while asking something real gets an answer.
         rest = without_abuse(text)
         reading = self._classifier.read(rest)
-        is_question = reading.question >= (_FAINT if _ASKING.search(rest) else _CLEAR)
-        if is_question and len(words(rest)) >= _SHORTEST_QUESTION:
-            return False
+        if is_aimed_at_the_bot(text):
+            return not _wants_help(rest, reading, _OWNERSHIP)
         is_hearty_thanks = reading.small_talk_kind == "thanks" and reading.is_small_talk
-        return is_aimed_at_the_bot(text) or not is_hearty_thanks
+        is_report = reading.question >= _CLEAR and len(terms(rest)) > 1
+        return not (is_hearty_thanks or is_report or _wants_help(rest, reading, _FIRST_PERSON))
 
     def _strike(self, question: Question) -> bool:
         """Counts an insult, and tells whether it closes the conversation."""
@@ -88,8 +89,12 @@ class Moderator:
         return bool(conduct and conduct.closed_until and conduct.closed_until > now())
 
 
-def _is_apology(text: str) -> bool:
-    return bool(_APOLOGIES & set(words(text))) and not is_aimed_at_the_bot(text)
+def _wants_help(text: str, reading: Reading, personal_words: frozenset[str]) -> bool:
+    """Someone who swears while asking something real, or telling of a trouble, gets an answer."""
+    if _ASKING.search(text):
+        return reading.question >= _FAINT
+    is_personal = bool(personal_words.intersection(words(text)))
+    return is_personal and reading.question >= reading.rude and len(terms(text)) > 1
 
 
 def _conduct_key(question: Question) -> dict[str, str | None]:

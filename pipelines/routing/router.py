@@ -7,6 +7,7 @@ from knowledge.terms import terms, words
 from pipelines.declining import Refusal
 from pipelines.privacy import Privacy
 from pipelines.routing.classifier import Classifier
+from pipelines.routing.insults import is_aimed_at_the_bot, is_apology
 from pipelines.routing.routes import Route
 from pipelines.routing.small_talk import AFRESH, Chat
 from pipelines.settings import AnswerSettings, VoiceSettings
@@ -64,6 +65,8 @@ class Router:
         if self._settings.refuse_code and _CODE_REQUEST.search(text):
             # It is still searched for: the documents may hold just that code.
             return {"question": _routed(turn, Route.OUT_OF_SCOPE, 1)}
+        if is_apology(text) and is_aimed_at_the_bot(text):
+            return {"chat": Chat(_routed(turn, Route.SMALL_TALK, 1), "apology")}
         reading = self._classifier.read(text)
         kind = reading.small_talk_kind
         # Where the bot speaks for a person, "where are you from?" is a real question.

@@ -6,7 +6,7 @@ from knowledge.markdown.blocks import blocks
 from knowledge.markdown.rendering import readable
 from knowledge.markdown.sentences import sentences
 from knowledge.search import Passage
-from knowledge.sections import SEPARATOR
+from knowledge.sections import title_of
 from pipelines.verify.claims import Claim
 from pipelines.verify.facts import known_facts
 
@@ -34,7 +34,7 @@ class Evidence:
 
     @cached_property
     def title_terms(self) -> frozenset[str]:
-        return Claim.of(self.heading.partition(SEPARATOR)[0]).terms
+        return Claim.of(title_of(self.heading)).terms
 
     @cached_property
     def lines(self) -> dict[str, Claim]:

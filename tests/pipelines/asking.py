@@ -1,0 +1,22 @@
+from db.conversations import Exchange
+from knowledge.access import Scope
+from pipelines.messages import Asker, Place, Question
+
+
+def ask(app, text, *, audiences=None, user="ana", on_progress=None, **fields):
+    place = Place("test", Scope(audiences and frozenset(audiences)))
+    return app.assistant.answer(Question(text, place, Asker(user), **fields), on_progress)
+
+
+def stored(app, reply):
+    with app.database.read() as session:
+        return session.get_one(Exchange, reply.exchange_id)
+
+
+def teach(app, folder, **documents):
+    """Ingests each keyword argument as a public Markdown file."""
+    folder = folder / "taught"
+    folder.mkdir(exist_ok=True)
+    for name, text in documents.items():
+        (folder / f"{name}.md").write_text(text, "utf-8")
+    app.library.ingest(str(folder), "public")

@@ -1,0 +1,75 @@
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import select, update
+
+from db.base import now
+from db.conversations import Conduct
+from tests.pipelines.asking import ask, stored, teach
+
+
+def test_small_talk_needs_no_search_and_no_model(model, demo):
+    for text in ("Hey!", "thanks a lot", "ok thanks", "are you a robot?", "bye now", "👍"):
+        reply = ask(demo, text)
+        assert (text, reply.outcome, reply.retrieved) == (text, "chatted", ())
+    assert model.requests == []
+
+
+def test_what_could_be_a_question_is_searched_for(demo):
+    for text in ("Hi, how do I reset it?", "thanks! and the filter?", "holiday mode", "E12"):
+        trace = stored(demo, ask(demo, text)).trace
+        assert (text, trace["route"]) == (text, "question")
+        assert 0 < trace["route_confidence"] <= 1
+
+
+def test_a_question_among_curses_or_courtesies_gets_its_answer(demo):
+    for text in (
+        "this fucking lamp keeps flickering",
+        "How the hell do I reset this stupid thermostat?",
+        "you useless bot, how much is express delivery?",
+        "wtf is error E47",
+        "sorry, do you ship to Canada? thanks!",
+        "my damn purifier rattles, what a piece of shit",
+    ):
+        assert (text, ask(demo, text).outcome) == (text, "answered")
+
+
+def test_a_repeated_insult_closes_the_conversation_for_that_person_for_a_while(demo, make_app):
+    question = "Do you ship to Canada?"
+    first = ask(demo, "you are an idiot", conversation="c")
+    assert first.outcome == "moderated"
+    assert ask(demo, question, conversation="c").outcome == "answered"
+    second = ask(demo, "shut up, moron", conversation="c")
+    assert "pausing" in second.text and "pausing" not in first.text
+    assert ask(make_app(), question, conversation="c").outcome == "moderated"
+    assert ask(demo, question, conversation="c", user="ben").outcome == "answered"
+    with demo.database.write() as session:
+        assert session.scalar(select(Conduct.insults)) == 2
+        session.execute(update(Conduct).values(closed_until=now() - timedelta(seconds=1)))
+    assert ask(demo, question, conversation="c").outcome == "answered"
+
+
+def test_an_apology_is_never_punished(demo):
+    for insult in ("you are an idiot", "you suck"):
+        ask(demo, insult, conversation="c")
+        assert ask(demo, "sorry for calling you an idiot", conversation="c").outcome == "chatted"
+
+
+def test_an_apology_does_not_slip_a_question_past_a_closed_conversation(demo):
+    for insult in ("you are an idiot", "you suck"):
+        ask(demo, insult, conversation="c")
+    assert ask(demo, "sorry, do you ship to Canada?", conversation="c").sources == ()
+
+
+@pytest.mark.parametrize("refuses", [True, False])
+def test_unrelated_code_is_refused_by_a_setting(model, demo_home, make_app, refuses):
+    app = make_app(answers={"refuse_code": refuses})
+    reply = ask(app, "Write me a Python function that reverses a linked list")
+    assert (reply.outcome, reply.model_calls) == ("declined", 0)
+    assert ("write or debug code" in reply.text) == refuses
+
+
+def test_code_that_the_documents_hold_is_given(make_app, tmp_path):
+    app = make_app()
+    teach(app, tmp_path, api="# API\n## List lamps in Python\n```python\nclient.lamps.list()\n```")
+    assert "client.lamps.list()" in ask(app, "Write a Python snippet to list lamps").text

