@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, HttpUrl, SecretStr
 
@@ -91,5 +91,5 @@ class SourceOptions(SettingsGroup):
     base_url: Annotated[str, AfterValidator(checked_base_url)] = ""
     include: Patterns = ()
     exclude: Patterns = ()
-    schedule: Schedule | None = None
+    schedule: Schedule | Literal[""] = ""
     credentials: str | None = Field(default=None, repr=False)

@@ -37,8 +37,8 @@ def build_cli() -> typer.Typer:
         cli.command()(command)
     for command in (ingest.ingest, ask.ask, ask.chat, serve.serve):
         cli.command()(command)
-    for command in (ingest.sync, ingest.reindex, ingest.summarize, inspect.inspect):
-        cli.command()(command)
+    for upkeep in (ingest.sync, ingest.reindex, ingest.summarize, inspect.inspect):
+        cli.command()(upkeep)
     cli.add_typer(sources.commands, name="sources")
     cli.command()(search.search)
     cli.command()(report.report)

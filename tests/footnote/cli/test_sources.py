@@ -32,6 +32,9 @@ def test_a_source_is_ingested_listed_and_removed(docs):
     expected = {"location": docs, "state": "ok", "schedule": "0 3 * * *", "exclude": ["drafts/"]}
     assert source.items() >= expected.items()
     assert "T03:00:00" in source["next_sync_at"]
+    run("ingest", "docs", "--schedule", "", "--exclude", "")
+    (source,) = json.loads(run("sources", "--json"))
+    assert (source["audience"], source["schedule"], source["exclude"]) == ("public", "1h", [])
     assert "Indexed 1 documents. 0 chunks embedded." in run("reindex")
     assert "Removed" in run("sources", "remove", run("sources").split()[0])
     assert json.loads(run("sources", "list", "--json")) == []
