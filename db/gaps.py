@@ -88,7 +88,7 @@ def commonest_wordings(
 
 
 def knowledge_changed_at(session: Session) -> datetime | None:
-    columns = Source.changed_at, CuratedAnswer.created_at
+    columns = Source.changed_at, CuratedAnswer.changed_at
     times = (session.scalar(select(func.max(column))) for column in columns)
     return max(filter(None, times), default=None)
 

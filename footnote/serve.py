@@ -22,6 +22,7 @@ from db.inbox import queue_depth
 from footnote.app import App
 from footnote.jobs import schedule_jobs
 from footnote.settings import Settings
+from footnote.web.dashboard import Dashboard
 from footnote.web.server import build_site, listening
 from knowledge.access import PUBLIC
 
@@ -60,6 +61,7 @@ class Server:
             for connection in self._connections:
                 stack.push_async_callback(connection.close)
             site = build_site(self._readiness, self._routes)
+            Dashboard(app).mount(site)
             address = await stack.enter_async_context(listening(site, settings.web))
             # Before the models load, so that a bad token is reported at once.
             logged_in = await log_in(self._connections)

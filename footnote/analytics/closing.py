@@ -33,7 +33,7 @@ class Closer:
         self._scope_of = scope_of
         self._decline_below = decline_below
 
-    def searches(self) -> Iterator[None]:
+    def searches(self, only_topic: int | None = None) -> Iterator[None]:
         """Rechecks what was missed before the documents last changed, the largest gap first.
 
         It yields after each search, with the result stored, so the caller may stop at any point.
@@ -42,7 +42,7 @@ class Closer:
             changed_at = gaps.knowledge_changed_at(session)
             if changed_at is None:
                 return
-            stale = gaps.stale_topics(session, changed_at)
+            stale = [only_topic] if only_topic else gaps.stale_topics(session, changed_at)
         for topic_id in stale:
             for scope, wordings in self._misses(topic_id, changed_at).items():
                 yield from self._recheck(scope, wordings)

@@ -76,9 +76,11 @@ class Analytics:
         with self._database.write() as session:
             drop_empty_topics(session)
             gaps.reopen_orphans(session)
-        decline_below = self._app.settings.answers.decline_below
-        closer = Closer(self._database, self._find, self._scope_of, decline_below)
-        consume(islice(closer.searches(), searches))
+        consume(islice(self._closer().searches(), searches))
+
+    def recheck(self, topic_id: int) -> None:
+        """Rechecks one gap for somebody who has just answered it, and is waiting."""
+        consume(islice(self._closer().searches(topic_id), _WORDINGS))
 
     def catch_up(self) -> None:
         """Groups the last few questions for a reader who is waiting."""
@@ -103,6 +105,10 @@ class Analytics:
     def _grouper(self) -> Grouper:
         same_meaning = self._app.settings.analytics.same_meaning
         return Grouper(self._database, self._app.knowledge.local_embedder, same_meaning)
+
+    def _closer(self) -> Closer:
+        decline_below = self._app.settings.answers.decline_below
+        return Closer(self._database, self._find, self._scope_of, decline_below)
 
     def _find(self, query: str, scope: Scope) -> tuple[Passage | None, bool]:
         turn = Turn(Question(query, Place("analytics", scope)))

@@ -10,6 +10,7 @@ import typer
 from db.errors import FootnoteError
 from footnote.cli import (
     ask,
+    dashboard,
     demo,
     evaluate,
     ingest,
@@ -35,7 +36,7 @@ def build_cli() -> typer.Typer:
     )
     for command in (demo.demo, setup.init, setup.doctor):
         cli.command()(command)
-    for command in (ingest.ingest, ask.ask, ask.chat, serve.serve):
+    for command in (ingest.ingest, ask.ask, ask.chat, serve.serve, dashboard.dashboard):
         cli.command()(command)
     for upkeep in (ingest.sync, ingest.reindex, ingest.summarize, inspect.inspect):
         cli.command()(upkeep)

@@ -1,10 +1,18 @@
 import sys
 from contextlib import closing
+from typing import Annotated
 
 import typer
 
+from footnote.cli.dashboard import replay_and_serve
 
-def demo() -> None:
+
+def demo(
+    dashboard: Annotated[
+        bool,
+        typer.Option("--dashboard", help="Replay three weeks of chat, and serve the dashboard."),
+    ] = False,
+) -> None:
     """Load a sample company into a home of its own, show a conversation, then chat."""
     from bots.terminal import Terminal, terminal_question
     from footnote.app import App
@@ -12,6 +20,9 @@ def demo() -> None:
 
     with closing(App(demo_settings())) as app:
         load_company(app)
+        if dashboard:
+            replay_and_serve(app)
+            return
         typer.echo(f"Welcome to Larkspur Devices, a made-up company. You are {CUSTOMER}.\n")
         for conversation in CONVERSATIONS:
             terminal = Terminal(app.assistant, terminal_question("", email=CUSTOMER))

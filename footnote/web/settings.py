@@ -1,10 +1,23 @@
 from pydantic import Field, SecretStr
 
+from bots.settings import Audience
 from db.settings import SettingsGroup
+from knowledge.access import PUBLIC
+
+
+class TokenSettings(SettingsGroup):
+    """One caller of POST /api/ask."""
+
+    token: SecretStr = Field(min_length=16)
+    """Its bearer token: 16 or more random characters."""
+    audiences: frozenset[Audience] = frozenset({PUBLIC})
+    """The audiences that its answers may draw on."""
+    names_customers: bool = False
+    """Trust the `user` that it sends, and so let it see that customer's records."""
 
 
 class WebSettings(SettingsGroup):
-    """The web server inside `footnote serve`."""
+    """The web server of `footnote serve` and `footnote dashboard`."""
 
     host: str = "127.0.0.1"
     """The address to listen on."""
@@ -13,7 +26,9 @@ class WebSettings(SettingsGroup):
     url: str | None = Field(default=None, pattern=r"^https?://")
     """The address at which staff reach it, for links. Unset, the host and port."""
     password: SecretStr | None = None
-    """The dashboard's password."""
+    """The dashboard's password. Unset, one is made and kept in FOOTNOTE_HOME."""
+    tokens: dict[str, TokenSettings] = Field(default_factory=dict)
+    """A table for each caller of the API, under a name of your choice."""
 
     @property
     def public_url(self) -> str:

@@ -1,0 +1,54 @@
+"""Fills the dashboard by putting sample conversations to the real assistant."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from db.base import now
+from db.conversations import Exchange
+from db.feedback import DOWN, UP, cast_vote
+from footnote.app import App
+from knowledge.access import INTERNAL, PUBLIC, Scope
+from pipelines.messages import Asker, Place, Question
+
+_COMMUNITY = Place("discord", Scope(frozenset({PUBLIC})), "help")
+_OFFICE = Place("slack", Scope(frozenset({PUBLIC, INTERNAL})), "ask-anything")
+_EMPLOYEES = ("Priya", "Sam", "Lena")
+_CUSTOMERS = {"Maya": "maya@example.com", "Omar": "omar@example.com", "Inês": "ines@example.com"}
+_VOTES = {"up": UP, "down": DOWN}
+
+
+@dataclass(frozen=True)
+class Line:
+    question: Question
+    age: timedelta
+    vote: int | None
+
+
+def script() -> Iterator[Line]:
+    text = Path(__file__).with_suffix(".txt").read_text("utf-8")
+    rows = [row for row in text.splitlines() if not row.startswith("#")]
+    for number, row in enumerate(rows):
+        days, name, said, *vote = (cell.strip() for cell in row.split("|"))
+        question = Question(
+            said,
+            _OFFICE if name in _EMPLOYEES else _COMMUNITY,
+            Asker(name.lower(), name, _CUSTOMERS.get(name)),
+            conversation=f"replay:{name}:{days}",
+            key=f"replay:{number}",
+            # So many questions in a row would use up a free tier's day.
+            use_model=False,
+        )
+        age = timedelta(days=int(days), minutes=len(rows) - number)
+        yield Line(question, age, _VOTES[vote[0]] if vote else None)
+
+
+def replay(app: App, line: Line) -> None:
+    """A line that was replayed before is not asked again, only dated afresh."""
+    reply = app.assistant.answer(line.question)
+    with app.database.write() as session:
+        exchange = session.get_one(Exchange, reply.exchange_id)
+        exchange.created_at = now() - line.age
+        if line.vote:
+            cast_vote(session, exchange.id, exchange.user, line.vote)

@@ -1,0 +1,102 @@
+"""The dashboard's addresses. A page is a plain function of a visit, run on a worker thread."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from aiohttp import web
+
+from footnote.app import App
+from footnote.web.asking import Asking
+from footnote.web.export import csv_pieces
+from footnote.web.gate import HEADERS, Gate, VisitHandler
+from footnote.web.pages import answers, chat, conversations, documents, overview, tickets, topics
+from footnote.web.pages.common import attachment
+from footnote.web.rendering import Page, Renderer
+from footnote.web.visit import Visit
+
+T = TypeVar("T")
+View = Callable[[Visit], Page | web.Response]
+
+_ID = r"{id:\d{1,9}}"
+_PAGES: dict[str, View] = {
+    "/": overview.overview,
+    "/questions": topics.questions,
+    "/gaps": topics.gap_list,
+    f"/gaps/{_ID}": topics.gap,
+    "/conversations": conversations.conversation_list,
+    f"/exchanges/{_ID}": conversations.exchange,
+    "/documents": documents.documents,
+    "/tickets": tickets.ticket_list,
+    "/tickets/{id}": tickets.ticket,
+    "/answers": answers.answer_list,
+    "/answers.md": answers.export,
+    f"/answers/{_ID}": answers.answer,
+    "/chat": chat.chat,
+}
+_FORMS: dict[str, View] = {
+    f"/gaps/{_ID}/answer": topics.write_answer,
+    f"/gaps/{_ID}/dismiss": topics.dismiss,
+    f"/gaps/{_ID}/restore": topics.restore,
+    "/tickets/{id}/claim": tickets.claim,
+    "/tickets/{id}/reply": tickets.reply,
+    "/tickets/{id}/resolve": tickets.resolve,
+    f"/answers/{_ID}/edit": answers.edit,
+    f"/answers/{_ID}/publish": answers.publish,
+    f"/answers/{_ID}/remove": answers.remove,
+}
+_AT_ONCE = 4
+
+
+class Dashboard:
+    def __init__(self, app: App) -> None:
+        self._renderer = Renderer(app.settings.analytics.timezone)
+        self._gate = Gate(app, self._renderer)
+        self._asking = Asking(app, self._renderer)
+        self._threads = ThreadPoolExecutor(_AT_ONCE, thread_name_prefix="page")
+
+    def mount(self, site: web.Application) -> None:
+        guard = self._gate.guard
+        site.add_routes(
+            [
+                *self._gate.routes(),
+                *(web.get(path, guard(self._threaded(view))) for path, view in _PAGES.items()),
+                *(web.post(path, guard(self._threaded(view))) for path, view in _FORMS.items()),
+                web.get("/conversations.csv", guard(self._export), allow_head=False),
+                web.post("/chat", guard(self._asking.chat)),
+                web.post("/api/ask", self._asking.api),
+                web.static("/static", Path(__file__).with_name("static")),
+            ]
+        )
+        site.on_response_prepare.append(_add_headers)
+        site.on_cleanup.append(self._close)
+
+    def _threaded(self, view: View) -> VisitHandler:
+        def respond(visit: Visit) -> web.Response:
+            result = view(visit)
+            return self._renderer.respond(visit, result) if isinstance(result, Page) else result
+
+        return lambda _request, visit: self._run(lambda: respond(visit))
+
+    async def _export(self, request: web.Request, visit: Visit) -> web.StreamResponse:
+        pieces = csv_pieces(visit.app.database, visit.filters, conversations.selection(visit))
+        response = web.StreamResponse(headers=attachment("conversations.csv", "text/csv"))
+        with suppress(ConnectionError):
+            await response.prepare(request)
+            while (piece := await self._run(lambda: next(pieces, None))) is not None:
+                await response.write(piece)
+        return response
+
+    def _run(self, work: Callable[[], T]) -> asyncio.Future[T]:
+        return asyncio.get_running_loop().run_in_executor(self._threads, work)
+
+    async def _close(self, _site: web.Application) -> None:
+        self._asking.close()
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+
+async def _add_headers(_request: web.Request, response: web.StreamResponse) -> None:
+    response.headers.update(HEADERS)

@@ -1,0 +1,39 @@
+from collections.abc import Iterable
+from typing import Any
+
+from db.figures import places
+from footnote.app import App
+from footnote.web.rendering import Page
+from footnote.web.visit import Visit
+from knowledge.access import INTERNAL, PUBLIC
+
+
+def filtered_page(visit: Visit, template: str, **context: Any) -> Page:
+    """A page under the filter bar, which offers the places that questions came from."""
+    with visit.app.database.read() as session:
+        known = places(session)
+    chosen = visit.filters
+    channels = (channel for platform, channel in known if chosen.platform in ("", platform))
+    return Page(
+        template,
+        platforms=_choices([chosen.platform, *(platform for platform, _ in known)]),
+        channels=_choices([chosen.channel, *channels]),
+        **context,
+    )
+
+
+def known_audiences(app: App) -> list[str]:
+    named = {source.audience for source in app.library.catalog.sources()}
+    named.update(name for answer in app.curator.answers() for name in answer.audiences or ())
+    return [PUBLIC, INTERNAL, *sorted(named - {PUBLIC, INTERNAL})]
+
+
+def attachment(name: str, content_type: str) -> dict[str, str]:
+    return {
+        "Content-Type": f"{content_type}; charset=utf-8",
+        "Content-Disposition": f'attachment; filename="{name}"',
+    }
+
+
+def _choices(names: Iterable[str]) -> list[str]:
+    return sorted(set(filter(None, names)))

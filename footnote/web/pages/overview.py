@@ -1,0 +1,50 @@
+from collections import Counter
+from itertools import accumulate
+
+from db import figures
+from db.base import now
+from db.ticket_queue import count_waiting
+from footnote.analytics.report import RATEABLE
+from footnote.web.pages.common import filtered_page
+from footnote.web.rendering import Page
+from footnote.web.timeline import SERIES, timeline
+from footnote.web.visit import Visit
+from pipelines.messages import Outcome
+
+_LISTED = slice(5)
+# Small talk is instant, and would flatter both the latency and the share that was answered.
+_REAL_QUESTIONS = (*RATEABLE, Outcome.DECLINED, Outcome.FAILED)
+
+
+def overview(visit: Visit) -> Page:
+    app, filters = visit.app, visit.filters
+    app.analytics.catch_up()
+    with app.database.read() as session:
+        totals = figures.totals(session, filters)
+        feedback = figures.feedback(session, filters, RATEABLE)
+        latencies = figures.latencies(session, filters, _REAL_QUESTIONS)
+        chart = timeline(session, filters, app.settings.analytics.timezone, now())
+        waiting = count_waiting(session)
+    return filtered_page(
+        visit,
+        "overview",
+        totals=totals,
+        helped=sum(totals.outcomes[each] for each in RATEABLE),
+        asked=sum(totals.outcomes[each] for each in _REAL_QUESTIONS),
+        feedback=feedback,
+        median=_percentile(latencies, 0.5),
+        slow=_percentile(latencies, 0.95),
+        chart=chart,
+        series_of={outcome: name for name, outcomes in SERIES.items() for outcome in outcomes},
+        gaps=app.analytics.gaps(filters, _LISTED),
+        topics=app.analytics.topics(filters, _LISTED),
+        waiting_tickets=waiting,
+        waiting_answers=sum(answer.is_waiting for answer in app.curator.answers()),
+        failing=sum(bool(source.failure) for source in app.library.catalog.sources()),
+    )
+
+
+def _percentile(counts: Counter[int], share: float) -> int | None:
+    values, needed = sorted(counts), share * counts.total()
+    running = zip(values, accumulate(counts[value] for value in values), strict=True)
+    return next((value for value, so_far in running if so_far >= needed), None)

@@ -1,0 +1,73 @@
+"""Questions over time, in the operator's own hours, days or weeks."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, time, timedelta, tzinfo
+from itertools import count, pairwise, takewhile
+
+from sqlalchemy.orm import Session
+
+from db import figures
+from db.figures import Filters
+from pipelines.messages import Outcome
+
+SERIES = {
+    "helped": (Outcome.ANSWERED, Outcome.ACTED),
+    "declined": (Outcome.DECLINED,),
+    "failed": (Outcome.FAILED,),
+    "other": (Outcome.CLARIFIED, Outcome.CHATTED, Outcome.MODERATED, Outcome.LIMITED),
+}
+_MOST_BARS = 53
+_LABELS = 5
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    counts: Counter[str]
+    """By series."""
+
+
+@dataclass(frozen=True)
+class Timeline:
+    step: str
+    bars: list[Bar]
+
+    @property
+    def ceiling(self) -> int:
+        """A round and even number that no bar passes, so that half of it is whole."""
+        tallest = max([2, *(bar.counts.total() for bar in self.bars)])
+        unit = 10 ** (len(str(tallest)) - 1)
+        return int(math.ceil(tallest / unit / 2) * unit * 2)
+
+    @property
+    def label_every(self) -> int:
+        return math.ceil(len(self.bars) / _LABELS)
+
+
+def timeline(session: Session, filters: Filters, zone: tzinfo | None, now: datetime) -> Timeline:
+    first_day = (filters.since or figures.first_asked_at(session) or now).astimezone(zone).date()
+    name, step, label = _step((now.astimezone(zone).date() - first_day).days + 1)
+    midnight = datetime.combine(first_day, time(), zone)
+    # Adding to the clock's time keeps a day a day when summer time begins.
+    clock_times = (midnight + step * index for index in count())
+    starts = [*takewhile(lambda each: each.astimezone(UTC) <= now, clock_times)]
+    bars = []
+    for start, end in pairwise([*starts, midnight + step * len(starts)]):
+        during = replace(filters, since=start.astimezone(UTC), until=end.astimezone(UTC))
+        outcomes = figures.totals(session, during).outcomes
+        counts = {series: sum(outcomes[each] for each in kinds) for series, kinds in SERIES.items()}
+        bars.append(Bar(label.format(start), Counter(counts)))
+    return Timeline(name, bars)
+
+
+def _step(days: int) -> tuple[str, timedelta, str]:
+    if days == 1:
+        return "hour", timedelta(hours=1), "{0:%H:%M}"
+    if days <= _MOST_BARS:
+        return "day", timedelta(days=1), "{0.day} {0:%b}"
+    weeks = math.ceil(days / 7 / _MOST_BARS)
+    if weeks == 1:
+        return "week", timedelta(weeks=1), "{0.day} {0:%b}"
+    return f"{weeks} weeks", timedelta(weeks=weeks), "{0:%b %Y}"
