@@ -3,7 +3,7 @@
 import json
 import textwrap
 from collections.abc import Iterator
-from typing import get_args
+from typing import get_args, get_origin
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
@@ -15,9 +15,9 @@ from footnote.settings import Settings
 def commented_config() -> str:
     """A footnote.toml that changes nothing until a line is uncommented."""
     lines = ["# Footnote's settings, at their defaults. Tokens and keys belong in .env."]
-    for table, group in _groups(Settings):
-        # An active header with a placeholder name would declare that channel or server.
-        lines += ["", *_comment(group.__doc__), f"# [{table}]" if "NAME" in table else f"[{table}]"]
+    for header, group in _groups(Settings):
+        # The header of an inner table declares something: a channel, a plugin or a server.
+        lines += ["", *_comment(group.__doc__), f"# {header}" if "." in header else header]
         for name, field in _plain_fields(group):
             lines += ["", *_comment(field.description), f"# {name} = {_default(field) or '...'}"]
     return "\n".join(lines) + "\n"
@@ -36,8 +36,8 @@ def markdown_reference() -> str:
     for name, field in _plain_fields(Settings):
         variable = field.alias or f"FOOTNOTE_{name.upper()}"
         lines.append(f"| `{variable}` | {_one_line(field.description)} |")
-    for table, group in _groups(Settings):
-        lines += ["", f"## `[{table}]`", "", _one_line(group.__doc__), ""]
+    for header, group in _groups(Settings):
+        lines += ["", f"## `{header}`", "", _one_line(group.__doc__), ""]
         lines += ["| Setting | Default | Meaning |", "| --- | --- | --- |"]
         for name, field in _plain_fields(group):
             default = f"`{_default(field)}`" if _default(field) else ""
@@ -46,11 +46,12 @@ def markdown_reference() -> str:
 
 
 def _groups(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, type[BaseModel]]]:
+    """Each table's TOML header and its settings, outer ones first."""
     for name, field in model.model_fields.items():
         if group := _group_in(field.annotation):
-            is_keyed = getattr(field.annotation, "__origin__", None) is dict
-            table = f"{prefix}{name}.NAME" if is_keyed else f"{prefix}{name}"
-            yield table, group
+            container = get_origin(field.annotation)
+            table = f"{prefix}{name}.NAME" if container is dict else f"{prefix}{name}"
+            yield f"[[{table}]]" if container in (list, tuple) else f"[{table}]", group
             yield from _groups(group, f"{table}.")
 
 
