@@ -10,7 +10,6 @@ import os
 import re
 import sys
 from contextlib import closing
-
 from pathlib import Path
 from statistics import fmean
 
@@ -28,7 +27,12 @@ from pipelines.turn import Turn
 from tests.fakes.loopback import serving
 from tests.fakes.models import KEY, FakeModel
 
-STAGES = (("keywords", 0, False), ("vectors", 1, False), ("hybrid", 0.5, False), ("+ conversation", 0.5, True))
+STAGES = (
+    ("keywords", 0, False),
+    ("vectors", 1, False),
+    ("hybrid", 0.5, False),
+    ("+ conversation", 0.5, True),
+)
 
 
 def open_home(home, **settings):
@@ -41,8 +45,12 @@ def report_stages(app, cases):
         hits = []
         for case in filter(lambda case: case.relevant, cases):
             question = Batch(None).question(case)
-            search = Search(Turn(question, question.history), question.text, standalone=not in_context)
-            found = dict.fromkeys(each.document for each in retriever.run(search)["findings"].passages)
+            search = Search(
+                Turn(question, question.history), question.text, standalone=not in_context
+            )
+            found = dict.fromkeys(
+                each.document for each in retriever.run(search)["findings"].passages
+            )
             hits.append([document in case.relevant for document in found])
         first, five = (fmean(any(each[:depth]) for each in hits) for depth in (1, 5))
         print(f"  {name}: {first:.2f} / {five:.2f}")
@@ -58,7 +66,10 @@ def cooperative(request):
 def report_model_calls(home, cases):
     model = FakeModel()
     model.otherwise = cooperative
-    with serving(model.app) as os.environ["GOOGLE_GEMINI_BASE_URL"], open_home(home, gemini_api_key=SecretStr(KEY)) as app:
+    with (
+        serving(model.app) as os.environ["GOOGLE_GEMINI_BASE_URL"],
+        open_home(home, gemini_api_key=SecretStr(KEY)) as app,
+    ):
         replies = [each.reply for each in run_cases(app, cases, None)]
     calls = {outcome: [] for outcome in sorted({reply.outcome.value for reply in replies})}
     for reply in replies:
@@ -76,7 +87,9 @@ def main(data, homes):
             report_stages(app, sets[name])
             foreign = [case for other in corpora if other != name for case in sets[other]]
             replies = [each.reply for each in run_cases(app, foreign, None)]
-            print(f"  others' questions declined: {fmean(each.outcome == 'declined' for each in replies):.3f}")
+            print(
+                f"  others' questions declined: {fmean(each.outcome == 'declined' for each in replies):.3f}"
+            )
     for name in sets.keys() - corpora:
         with open_home(homes / corpora[-1]) as app:
             print(name, measures(run_cases(app, sets[name], None)), flush=True)
