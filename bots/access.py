@@ -43,20 +43,22 @@ class Access:
         )
 
     async def scope(self, address: Address, sole_reader: Person | None = None) -> Scope:
-        channel = self._chat.settings.channel(address.channel)
-        audiences = self._chat.audiences if channel.audiences is None else channel.audiences
-        guarded = channel.audiences is None or not channel.even_with_outsiders
-        if guarded and audiences - {PUBLIC} and await self._is_exposed(address, sole_reader):
-            audiences = frozenset({PUBLIC})
-        return Scope(audiences, channel.sources)
-
-    async def _is_exposed(self, address: Address, sole_reader: Person | None) -> bool:
         try:
-            return await self._chat.outsiders_can_read(address, sole_reader)
+            return await self.known_scope(address, sole_reader)
         except ChatError as error:
             log.warning(
                 "Cannot tell who reads %s, so it gets public documents only: %s",
                 address.name(),
                 error,
             )
-            return True
+            return Scope(frozenset({PUBLIC}), self._chat.settings.channel(address.channel).sources)
+
+    async def known_scope(self, address: Address, sole_reader: Person | None = None) -> Scope:
+        """Raises where it cannot be found out who reads there."""
+        channel = self._chat.settings.channel(address.channel)
+        audiences = self._chat.audiences if channel.audiences is None else channel.audiences
+        overrides = channel.audiences is not None and channel.even_with_outsiders
+        guarded = bool(audiences - {PUBLIC}) and not overrides
+        if guarded and await self._chat.outsiders_can_read(address, sole_reader):
+            audiences = frozenset({PUBLIC})
+        return Scope(audiences, channel.sources)

@@ -13,6 +13,7 @@ from bots.events import (
     Action,
     Command,
     CommandName,
+    Deletion,
     Event,
     Message,
     Press,
@@ -20,6 +21,7 @@ from bots.events import (
     Tally,
 )
 from bots.feedback import Feedback, is_one_of
+from bots.learning import Learning
 from bots.limits import Limits
 from bots.replies import Replies
 from bots.settings import ChatSettings, LimitSettings
@@ -65,11 +67,12 @@ class Bot:
         self._feedback = Feedback(store, courier, desk, settings)
         self._tickets = Tickets(chat, store, access, courier, self._answering, desk)
         self._controls = Controls(store, access, courier)
+        self._learning = Learning(chat, store, access, settings.learn_emoji)
 
     async def handle(self, event: Event, *, queue_full: bool) -> None:
         """May be called again for an event whose handling was cut short.
 
-        A deletion needs no handling: it is looked for in the inbox before a reply is sent.
+        A question's deletion needs no handling: the inbox is looked at before a reply is sent.
         """
         match event:
             case Message():
@@ -85,11 +88,16 @@ class Bot:
             case Press():
                 await self._tickets.on_press(event)
             case Reaction() | Tally():
-                post = await self._own_post(event)
-                if post and post.exchange_id:
-                    await self._on_answer(event, post, post.exchange_id)
-                elif not post and isinstance(event, Reaction):
-                    await self._on_persons_message(event)
+                await self._on_reactions(event)
+            case Deletion():
+                await self._learning.on_deletion(event)
+
+    async def _on_reactions(self, event: Reaction | Tally) -> None:
+        post = await self._own_post(event)
+        if post is None:
+            await self._on_persons_message(event)
+        elif post.exchange_id:
+            await self._on_answer(event, post, post.exchange_id)
 
     async def _on_answer(self, event: Reaction | Tally, answer: Posted, exchange_id: int) -> None:
         if isinstance(event, Tally):
@@ -101,9 +109,13 @@ class Bot:
         else:
             await self._feedback.on_reaction(event, answer, exchange_id)
 
-    async def _on_persons_message(self, reaction: Reaction) -> None:
-        if reaction.added and is_one_of(reaction.emoji, self._settings.ticket_emoji):
-            await self._tickets.on_message_marked(reaction)
+    async def _on_persons_message(self, event: Reaction | Tally) -> None:
+        if isinstance(event, Tally):
+            await self._learning.on_tally(event)
+        elif event.added and is_one_of(event.emoji, self._settings.ticket_emoji):
+            await self._tickets.on_message_marked(event)
+        else:
+            await self._learning.on_reaction(event)
 
     async def _own_post(self, event: AboutMessage) -> Posted | None:
         post, settled = await self._store.read(

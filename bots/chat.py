@@ -115,6 +115,9 @@ class Chat(Protocol):
 
     async def outsiders_can_read(self, address: Address, sole_reader: Person | None) -> bool: ...
 
+    async def is_private(self, address: Address) -> bool:
+        """Whether some members of the workspace or server are kept out."""
+
     async def open_thread(self, address: Address, message_id: str, title: str) -> Address:
         """Where a reply to a message goes: its thread, if there is one to be had."""
 
@@ -138,6 +141,9 @@ class Chat(Protocol):
 
     async def own_messages(self, address: Address, since: datetime) -> list[str]:
         """The ids of the bot's messages there, oldest first."""
+
+    async def read_message(self, address: Address, message_id: str) -> Message | None:
+        """A person's message as it reads now. The address need not name its thread."""
 
     async def messages_before(self, message: Message) -> list[Message]:
         """What people said just above it, or what it replies to. Newest first."""

@@ -42,7 +42,7 @@ class Feedback:
 
     async def on_reaction(self, reaction: Reaction, answer: Posted, exchange_id: int) -> None:
         value, user = self._value_of(reaction.emoji), reaction.author.id
-        if value is None or await self.store.read(_is_overtaken, reaction):
+        if value is None or await self.store.read(is_overtaken, reaction):
             return
         mark = f"{reaction.message_id}:{reaction.emoji}"
         if not reaction.added:
@@ -95,7 +95,7 @@ def _cast(session: Session, key: str, exchange_id: int, user: str, value: int, m
     )
 
 
-def _is_overtaken(session: Session, reaction: Reaction) -> bool:
+def is_overtaken(session: Session, reaction: Reaction) -> bool:
     """Slack may retry the adding of a reaction after it has delivered its removal."""
     events = (
         EVENTS.validate_python(row.payload) for row in inbox.latest_in_lane(session, reaction.lane)

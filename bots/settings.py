@@ -112,6 +112,9 @@ class ChatSettings(SettingsGroup):
     retract_emoji: tuple[str, ...] = ("🚫", "no_entry_sign")
     """Reactions with which staff withdraw an answer."""
 
+    learn_emoji: tuple[str, ...] = ("✅", "white_check_mark")
+    """Reactions with which staff have the bot learn a person's answer."""
+
 
 class LimitSettings(SettingsGroup):
     """Bounds on use in Slack and Discord. 0 lifts a limit."""

@@ -20,6 +20,8 @@ class Exchange(Base):
             *("counted", "created_at", "platform", "channel", "user", "user_name"),
             *("outcome", "ms", "model_calls", "tokens"),
         ),
+        # Old buttons and links must not come to mean another exchange after a deletion.
+        {"sqlite_autoincrement": True},
     )
 
     id: Mapped[int] = mapped_column(primary_key=True)
@@ -36,6 +38,8 @@ class Exchange(Base):
     audiences: Mapped[list[str] | None]
     user: Mapped[str] = mapped_column(default="", index=True)
     user_name: Mapped[str] = mapped_column(default="")
+    # Kept so that a person can be forgotten by their address.
+    email: Mapped[str | None]
 
     question: Mapped[str]
     reply: Mapped[str]

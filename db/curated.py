@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Row, select, update
+from sqlalchemy import Row, delete, select, update
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from db.base import Base, now
@@ -68,6 +68,16 @@ def answer_from(session: Session, channel: str, message_id: str) -> CuratedAnswe
     return session.scalar(
         select(CuratedAnswer).where(there, CuratedAnswer.message_id == message_id)
     )
+
+
+def marked_on(session: Session, platform: str) -> list[CuratedAnswer]:
+    """Those that were learned from messages there, newest first."""
+    query = select(CuratedAnswer).where(CuratedAnswer.platform == platform)
+    return list(session.scalars(query.order_by(CuratedAnswer.id.desc())))
+
+
+def remove_from_thread(session: Session, channel: str, thread: str) -> None:
+    session.execute(delete(CuratedAnswer).filter_by(channel=channel, thread=thread))
 
 
 def vectors_in_use(session: Session, embedder: str) -> list[Row[Any]]:

@@ -24,6 +24,8 @@ class TicketEntry(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
     role: Mapped[str]
     author: Mapped[str] = mapped_column(default="")
+    # Whom it is forgotten with, where that may be somebody other than the ticket's owner.
+    author_id: Mapped[str] = mapped_column(default="")
     text: Mapped[str]
     attachments: Mapped[list[str]] = mapped_column(default=list)
     # Staff want this reply to become a curated answer once the ticket is resolved.

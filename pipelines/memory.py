@@ -104,6 +104,7 @@ def _exchange_of(turn: Turn, reply: Reply) -> Exchange:
         audiences=None if place.scope.audiences is None else sorted(place.scope.audiences),
         user=question.asker.id,
         user_name=question.asker.name,
+        email=question.asker.email.lower() if question.asker.email else None,
         question=question.text,
         reply=reply.text,
         outcome=reply.outcome,

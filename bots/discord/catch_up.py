@@ -13,13 +13,12 @@ import discord
 from bots.chat import Receiver, RefusedError, UnavailableError, optional
 from bots.courier import address_of
 from bots.discord.chat import DiscordChat
-from bots.discord.errors import trying_to
+from bots.discord.errors import CHANNEL_GONE, MESSAGE_GONE, DiscordRefusedError, trying_to
 from bots.discord.translate import DISCORD, SPOKEN, Translator, person_of
-from bots.events import Address, Message, Person, Tally
+from bots.events import Address, Deletion, Message, Person, Tally
 from bots.store import Store
-from db import inbox, posts, presence
+from db import curated, inbox, posts, presence
 from db.base import now
-from db.posts import Posted
 
 # A dead connection can look alive for about two heartbeats.
 OVERLAP = timedelta(minutes=3)
@@ -35,6 +34,7 @@ class CatchUp:
     store: Store
     receive: Receiver
     _counting: str | None = None
+    _one_count: asyncio.Lock = field(default_factory=asyncio.Lock)
     _members: dict[tuple[int, int], Person] = field(default_factory=dict)
 
     async def begin(self) -> None:
@@ -58,11 +58,20 @@ class CatchUp:
         for address in await self._places(since):
             await _patiently(partial(self._read_messages, address, since))
         for answer in await self.store.read(posts.answers_since, DISCORD, oldest):
-            await _patiently(partial(self._read_reactions, answer))
+            await self.recount(address_of(answer), answer.message_id or "")
+        for learned in await self.store.read(curated.marked_on, DISCORD):
+            await self.recount(
+                Address(DISCORD, learned.channel, learned.thread), learned.message_id
+            )
         while True:
             if is_connected():
                 await self.store.write(presence.note_seen, DISCORD, max(since, now() - OVERLAP))
             await asyncio.sleep(NOTE_SECONDS)
+
+    async def recount(self, address: Address, message_id: str) -> None:
+        """Reports a message's reactions as they stand, or that the message is gone."""
+        async with self._one_count:
+            await _patiently(partial(self._count_or_miss, address, message_id))
 
     async def _places(self, since: datetime) -> list[Address]:
         settings = self.chat.settings
@@ -124,8 +133,15 @@ class CatchUp:
             self._members[server.id, user.id] = person_of(user)
         return self._members[server.id, user.id]
 
-    async def _read_reactions(self, answer: Posted) -> None:
-        address, message_id = address_of(answer), answer.message_id or ""
+    async def _count_or_miss(self, address: Address, message_id: str) -> None:
+        try:
+            await self._read_reactions(address, message_id)
+        except DiscordRefusedError as error:
+            if error.code not in (MESSAGE_GONE, CHANNEL_GONE):
+                raise
+            await self.receive(Deletion(address, message_id))
+
+    async def _read_reactions(self, address: Address, message_id: str) -> None:
         while True:
             self._counting = message_id
             with trying_to("read an answer's reactions"):

@@ -45,6 +45,15 @@ class DiscordChat:
         # Discord has no guests. A channel gets more than public documents only by a grant.
         return False
 
+    async def is_private(self, address: Address) -> bool:
+        thread = await self._look_up(address.thread or address.channel)
+        if isinstance(thread, discord.Thread) and thread.is_private():
+            return True
+        channel = await self._look_up(address.channel)
+        if not isinstance(channel, discord.abc.GuildChannel) or not channel.guild.default_role:
+            return True
+        return not channel.permissions_for(channel.guild.default_role).view_channel
+
     async def open_thread(self, address: Address, message_id: str, title: str) -> Address:
         if address.thread or address.direct:
             return address
@@ -117,6 +126,13 @@ class DiscordChat:
                 if self._translator.is_me(message.author.id) and message.type in SPOKEN
             ]
 
+    async def read_message(self, address: Address, message_id: str) -> Message | None:
+        channel = await self._look_up(address.thread or address.channel)
+        if not isinstance(channel, discord.abc.Messageable):
+            return None
+        with trying_to("read a message"):
+            return self._translator.message(await channel.fetch_message(int(message_id)))
+
     async def messages_before(self, message: Message) -> list[Message]:
         address = message.address
         channel = self.channel(address)
@@ -144,6 +160,12 @@ class DiscordChat:
             int(address.thread or address.channel),
             guild_id=int(address.server) if address.server else None,
         )
+
+    async def _look_up(self, channel_id: str) -> object:
+        """An archived thread is not cached."""
+        with trying_to("look up a channel"):
+            cached = self._client.get_channel(int(channel_id))
+            return cached or await self._client.fetch_channel(int(channel_id))
 
     def _message(self, address: Address, message_id: str) -> discord.PartialMessage:
         return self.channel(address).get_partial_message(int(message_id))

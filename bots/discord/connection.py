@@ -150,12 +150,27 @@ class Listeners:
         for message_id in raw.message_ids:
             await self._accept(Deletion(address, str(message_id)))
 
+    async def on_raw_thread_delete(self, raw: discord.RawThreadDeleteEvent) -> None:
+        thread = str(raw.thread_id)
+        address = self._translator.address(raw.parent_id, raw.guild_id).in_thread(thread)
+        await self._accept(Deletion(address, thread))
+
     async def on_raw_reaction_add(self, raw: discord.RawReactionActionEvent) -> None:
         self.catch_up.notice_reaction(str(raw.message_id))
         await self._accept(self._translator.reaction(raw))
 
     async def on_raw_reaction_remove(self, raw: discord.RawReactionActionEvent) -> None:
         await self.on_raw_reaction_add(raw)
+
+    async def on_raw_reaction_clear(
+        self, raw: discord.RawReactionClearEvent | discord.RawReactionClearEmojiEvent
+    ) -> None:
+        address = self._translator.address(raw.channel_id, raw.guild_id)
+        if self._chat.settings.serves(address.server):
+            await self.catch_up.recount(address, str(raw.message_id))
+
+    async def on_raw_reaction_clear_emoji(self, raw: discord.RawReactionClearEmojiEvent) -> None:
+        await self.on_raw_reaction_clear(raw)
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         event = self._translator.interaction(interaction)

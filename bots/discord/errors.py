@@ -6,10 +6,11 @@ import discord
 
 from bots.chat import RefusedError, UnavailableError
 
+CHANNEL_GONE = 10003
 MESSAGE_GONE = 10008
 THREAD_EXISTS = 160004
 MENDS = {
-    10003: "The channel or thread was deleted. If it is configured, check its id.",
+    CHANNEL_GONE: "The channel or thread was deleted. If it is configured, check its id.",
     MESSAGE_GONE: "The message was deleted, so there is nothing to mend.",
     50001: "Let the bot's role view the channel.",
     50007: "That person accepts no direct messages.",

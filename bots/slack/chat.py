@@ -47,6 +47,10 @@ class SlackChat:
             return (await self._workspace.user(sole_reader.id)).is_outsider
         return await self._workspace.has_outsiders(address.channel)
 
+    async def is_private(self, address: Address) -> bool:
+        found = await call(self._web.conversations_info, needs="channel", channel=address.channel)
+        return any(found["channel"].get(flag) for flag in ("is_private", "is_mpim", "is_im"))
+
     async def open_thread(self, address: Address, message_id: str, title: str) -> Address:
         return address.in_thread(address.thread or message_id)
 
@@ -119,6 +123,13 @@ class SlackChat:
         me = self._workspace.me
         own = [m for m in found if m.get("user") == me.user_id or m.get("bot_id") == me.bot_id]
         return [message["ts"] for message in own if message["ts"] != address.thread]
+
+    async def read_message(self, address: Address, message_id: str) -> Message | None:
+        # Asked for the thread of a reply, Slack gives that reply.
+        for found in await self._history(address.in_thread(message_id)):
+            if found["ts"] == message_id:
+                return translate.message_of(found, address, self._workspace.me)
+        return None
 
     async def messages_before(self, message: Message) -> list[Message]:
         oldest = None if message.address.thread else f"{max(message.at - 3600, 0):.6f}"

@@ -101,6 +101,7 @@ def upgrade() -> None:
         sa.Column("audiences", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("user", sa.Text(), nullable=False),
         sa.Column("user_name", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=True),
         sa.Column("question", sa.Text(), nullable=False),
         sa.Column("reply", sa.Text(), nullable=False),
         sa.Column("outcome", sa.Text(), nullable=False),
@@ -118,6 +119,7 @@ def upgrade() -> None:
         sa.Column("trace", sa.JSON(none_as_null=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_exchanges")),
         sa.UniqueConstraint("key", name=op.f("uq_exchanges_key")),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("exchanges", schema=None) as batch_op:
         batch_op.create_index(
@@ -430,6 +432,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("role", sa.Text(), nullable=False),
         sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("author_id", sa.Text(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("attachments", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("reuse", sa.Boolean(), nullable=False),

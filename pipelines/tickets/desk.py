@@ -12,6 +12,7 @@ from db.errors import FootnoteError
 from db.tickets import CLAIMED, RESOLVED, STAFF, Ticket, TicketEntry
 from knowledge.access import Scope
 from pipelines.actions.settings import TicketSettings
+from pipelines.curated.tickets import learn_from
 from pipelines.markup import literal
 from pipelines.messages import Asker, Question
 from pipelines.tickets.drafting import (
@@ -117,8 +118,11 @@ class TicketDesk:
             ticket = _for_staff(session, ticket_id, by)
             if key and tickets.has_entry(session, key):
                 return ticket
-            entry = TicketEntry(key=key, role=STAFF, author=_name(by), text=text, reuse=reuse)
+            entry = TicketEntry(
+                key=key, role=STAFF, author=_name(by), text=text, reuse=reuse, author_id=by.id
+            )
             ticket.entries.append(entry)
+            learn_from(session, ticket, [entry], self._notifier.url(ticket))
             ticket.waiting_since = None
             if ticket.status == tickets.OPEN:
                 ticket.status, ticket.assignee = CLAIMED, _name(by)
@@ -136,6 +140,7 @@ class TicketDesk:
             if ticket.status != RESOLVED:
                 ticket.status, ticket.resolved_at, ticket.waiting_since = RESOLVED, now(), None
                 ticket.assignee = ticket.assignee or _name(by)
+                learn_from(session, ticket, ticket.entries, self._notifier.url(ticket))
                 self._notifier.announce(session, ticket, "resolved")
                 self._notifier.tell_asker(
                     session, ticket, f"Ticket {ticket.id} is resolved. Ask again if you need more."

@@ -30,12 +30,10 @@ def draft_ticket(
         for said in question.history
     ]
     for exchange in exchanges:
-        at = exchange.created_at
+        whose = {"created_at": exchange.created_at, "author_id": exchange.user}
         entries += [
-            TicketEntry(
-                role=ASKER, author=exchange.user_name, text=exchange.question, created_at=at
-            ),
-            TicketEntry(role=BOT, text=exchange.reply, created_at=at),
+            TicketEntry(role=ASKER, author=exchange.user_name, text=exchange.question, **whose),
+            TicketEntry(role=BOT, text=exchange.reply, **whose),
         ]
     problem = " ".join((about.problem or question.text).split())
     return Ticket(

@@ -10,6 +10,7 @@ from tests.fakes.discord_api import TOKEN, DiscordApi
 from tests.fakes.platform import Said
 
 MESSAGE_CONTENT_INTENT = 1 << 15
+VIEW_CHANNEL = str(1 << 10)
 
 
 class FakeDiscord(DiscordApi):
@@ -20,6 +21,7 @@ class FakeDiscord(DiscordApi):
     STAFF = STAFF_GROUP = "801"
     BOT_ROLE = "802"
     UP, DOWN, DARK_UP, TICKET, RETRACT, PARTY = "👍", "👎", "👍🏾", "🎫", "🚫", "🎉"
+    LEARN = "✅"
     SEND, EDIT, HISTORY = "send", "edit_message", "history"
     names: ClassVar = {ANN: "Ann", BOB: "Bob", SAM: "Sam"}
 
@@ -161,8 +163,11 @@ class FakeDiscord(DiscordApi):
         await self.emit("INTERACTION_CREATE", event)
 
     def _as_server(self, server):
+        hidden = {"id": server, "type": 0, "allow": "0", "deny": VIEW_CHANNEL}
+        for channel in self.private:
+            self.channels[channel]["permission_overwrites"] = [hidden]
         roles = [
-            {"id": server, "name": "@everyone"},
+            {"id": server, "name": "@everyone", "permissions": VIEW_CHANNEL},
             {"id": self.STAFF, "name": "Support"},
             {"id": self.BOT_ROLE, "name": "Footnote", "tags": {"bot_id": self.BOT}},
         ]

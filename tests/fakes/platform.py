@@ -51,6 +51,7 @@ class FakePlatform:
         self.pings = []
         self.working_in = []
         self.forms = []
+        self.private = set()
         self.calls = Counter()
         self.rate_limited = 0
         self.buckets = Buckets()

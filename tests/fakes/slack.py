@@ -16,7 +16,7 @@ class FakeSlack(SlackApi):
     ANN, BOB, SAM, GUEST = "UANN", "UBOB", "USAM", "UGUEST"
     STAFF, STAFF_GROUP = "USAM", "SSUPPORT"
     UP, DOWN, DARK_UP, TICKET, RETRACT = "+1", "-1", "+1::skin-tone-5", "ticket", "no_entry_sign"
-    PARTY = "tada"
+    PARTY, LEARN = "tada", "white_check_mark"
     SEND, EDIT, HISTORY = "chat.postMessage", "chat.update", "conversations.replies"
 
     def __init__(self):
@@ -72,6 +72,7 @@ class FakeSlack(SlackApi):
         return await self.say("UOTHERBOT", text, bot_id="BOTHER", **where)
 
     async def edit(self, said, text):
+        said.text = text
         edited = said.wire | {"text": text, "edited": {"user": said.author, "ts": self.next_ts()}}
         await self._changed(said, edited)
         await self.emit(edited | {"type": "app_mention"})

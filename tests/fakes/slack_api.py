@@ -97,7 +97,13 @@ class SlackApi(FakePlatform):
 
     def conversations_info(self, call):
         channel = self._channel(call["channel"])
-        return {"channel": {"id": channel, "is_ext_shared": channel in self.shared}}
+        return {
+            "channel": {
+                "id": channel,
+                "is_ext_shared": channel in self.shared,
+                "is_private": channel in self.private,
+            }
+        }
 
     def conversations_members(self, call):
         return _page("members", self.members[self._channel(call["channel"])], call)
@@ -174,6 +180,7 @@ class SlackApi(FakePlatform):
         oldest, latest = float(call["oldest"] or 0), float(call["latest"] or "inf")
         return [
             {"type": "message", "ts": said.id, "user": said.author, "text": said.text}
+            | ({"thread_ts": said.thread} if said.thread else {})
             for said in self.messages.values()
             if said.channel == call["channel"] and not said.only_for and belongs(said)
             if oldest < float(said.id) < latest
