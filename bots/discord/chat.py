@@ -127,7 +127,8 @@ class DiscordChat:
             ]
 
     async def read_message(self, address: Address, message_id: str) -> Message | None:
-        channel = await self._look_up(address.thread or address.channel)
+        place = address.thread or address.channel
+        channel = self.channel(address) if address.direct else await self._look_up(place)
         if not isinstance(channel, discord.abc.Messageable):
             return None
         with trying_to("read a message"):

@@ -181,6 +181,7 @@ class SlackApi(FakePlatform):
         return [
             {"type": "message", "ts": said.id, "user": said.author, "text": said.text}
             | ({"thread_ts": said.thread} if said.thread else {})
+            | ({"bot_id": said.wire["bot_id"]} if "bot_id" in said.wire else {})
             for said in self.messages.values()
             if said.channel == call["channel"] and not said.only_for and belongs(said)
             if oldest < float(said.id) < latest
