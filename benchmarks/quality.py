@@ -86,10 +86,8 @@ def main(data, homes):
             print(name, measures(run_cases(app, sets[name], None)), flush=True)
             report_stages(app, sets[name])
             foreign = [case for other in corpora if other != name for case in sets[other]]
-            replies = [each.reply for each in run_cases(app, foreign, None)]
-            print(
-                f"  others' questions declined: {fmean(each.outcome == 'declined' for each in replies):.3f}"
-            )
+            declined = [each.reply.outcome == "declined" for each in run_cases(app, foreign, None)]
+            print(f"  others' questions declined: {fmean(declined):.3f}")
     for name in sets.keys() - corpora:
         with open_home(homes / corpora[-1]) as app:
             print(name, measures(run_cases(app, sets[name], None)), flush=True)
