@@ -163,7 +163,9 @@ def _withdraw_mark(session: Session, mark: Reaction) -> None:
 
 
 def _keep_marks(session: Session, event: Reaction | Tally, users: set[str]) -> None:
-    if answer := curated.answer_from(session, event.address.channel, event.message_id):
+    answer = curated.answer_from(session, event.address.channel, event.message_id)
+    # One whose approvers have all been forgotten has no mark to lose.
+    if answer and answer.approvers:
         answer.approvers = sorted(users.intersection(answer.approvers))
         if not answer.approvers:
             session.delete(answer)

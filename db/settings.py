@@ -1,4 +1,4 @@
-from pydantic import BaseModel, ConfigDict, SecretStr
+from pydantic import BaseModel, ConfigDict, Field, SecretStr
 
 
 class SettingsGroup(BaseModel):
@@ -14,3 +14,10 @@ class DatabaseSettings(SettingsGroup):
 
     url: SecretStr | None = None
     """A SQLAlchemy URL. Unset, it is a SQLite file in FOOTNOTE_HOME."""
+
+
+class PrivacySettings(SettingsGroup):
+    """How long people's words are kept."""
+
+    retention_days: int = Field(default=365, ge=0, le=36500)
+    """After this, exchanges, their votes and resolved tickets are deleted. 0 keeps them."""

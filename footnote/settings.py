@@ -17,7 +17,7 @@ from pydantic_settings import (
 
 from bots.settings import ChatSettings, DiscordSettings, LimitSettings, SlackSettings
 from db.errors import FootnoteError
-from db.settings import DatabaseSettings
+from db.settings import DatabaseSettings, PrivacySettings
 from footnote.analytics.settings import AnalyticsSettings
 from footnote.web.settings import WebSettings
 from knowledge.settings import KnowledgeSettings, SummarySettings, SyncSettings, WeaviateSettings
@@ -69,6 +69,7 @@ class Settings(BaseSettings):
     limits: LimitSettings = LimitSettings()
     web: WebSettings = WebSettings()
     analytics: AnalyticsSettings = AnalyticsSettings()
+    privacy: PrivacySettings = PrivacySettings()
 
     @classmethod
     def settings_customise_sources(

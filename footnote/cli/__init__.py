@@ -10,11 +10,14 @@ import typer
 from db.errors import FootnoteError
 from footnote.cli import (
     ask,
+    curated,
     dashboard,
     demo,
     evaluate,
+    forget,
     ingest,
     inspect,
+    ratings,
     records,
     report,
     search,
@@ -44,8 +47,11 @@ def build_cli() -> typer.Typer:
     cli.command()(search.search)
     cli.command()(report.report)
     cli.command("eval")(evaluate.evaluate)
+    cli.command()(ratings.export_ratings)
+    cli.add_typer(curated.commands, name="curated")
     cli.add_typer(records.commands, name="records")
     cli.add_typer(tickets.commands, name="tickets")
+    cli.command()(forget.forget)
     return cli
 
 

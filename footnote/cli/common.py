@@ -1,6 +1,7 @@
 """What several commands share."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Annotated
@@ -35,3 +36,8 @@ def open_app(*, needs_documents: bool = False) -> Iterator["App"]:
 
 def print_json(value: object) -> None:
     print(json.dumps(value), flush=True)
+
+
+def print_safely(text: str) -> None:
+    """An asker's text could otherwise steer the terminal."""
+    typer.echo(re.sub("[\0-\b\v-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "", text))

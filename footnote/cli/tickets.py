@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 import typer
 
 from db.errors import FootnoteError
-from footnote.cli.common import JsonOption, open_app, print_json
+from footnote.cli.common import JsonOption, open_app, print_json, print_safely
 
 commands = typer.Typer(help="Conversations that were handed to people.", no_args_is_help=True)
 
@@ -26,7 +26,7 @@ def list_(
         return
     for ticket in tickets:
         summary = shorten(ticket.summary, 100, placeholder="…")
-        _print(f"{ticket.id:<7} {ticket.status:<9} {ticket.created_at:%Y-%m-%d}  {summary}")
+        print_safely(f"{ticket.id:<7} {ticket.status:<9} {ticket.created_at:%Y-%m-%d}  {summary}")
     if not tickets:
         typer.echo("There are no tickets.")
 
@@ -46,10 +46,10 @@ def show(ticket_id: TicketId, as_json: JsonOption = False) -> None:
         return
     for name in ("id", "status", "summary", "assignee", "platform", "name", "email", "link"):
         if fields[name]:
-            _print(f"{name + ':':<10}{fields[name]}")
+            print_safely(f"{name + ':':<10}{fields[name]}")
     for entry in ticket.entries:
-        _print(f"\n{entry.created_at:%Y-%m-%d %H:%M} UTC  {entry.author or entry.role}")
-        _print(indent("\n".join([entry.text, *entry.attachments]), "  "))
+        print_safely(f"\n{entry.created_at:%Y-%m-%d %H:%M} UTC  {entry.author or entry.role}")
+        print_safely(indent("\n".join([entry.text, *entry.attachments]), "  "))
 
 
 @commands.command()
@@ -66,8 +66,3 @@ def close(
         if reply:
             app.desk.reply(ticket_id, operator, reply)
         typer.echo(f"{app.desk.resolve(ticket_id, operator).id} is resolved.")
-
-
-def _print(text: str) -> None:
-    """An asker's text could otherwise steer the terminal."""
-    typer.echo("".join(each for each in text if each.isprintable() or each == "\n"))

@@ -3,9 +3,9 @@
 from apscheduler.schedulers.base import BaseScheduler
 
 from footnote.app import App
-from footnote.jobs import analytics, housekeeping, sync, tickets
+from footnote.jobs import analytics, housekeeping, retention, sync, tickets
 
 
 def schedule_jobs(scheduler: BaseScheduler, app: App) -> None:
-    for module in (analytics, housekeeping, sync, tickets):
+    for module in (analytics, housekeeping, retention, sync, tickets):
         module.schedule(scheduler, app)

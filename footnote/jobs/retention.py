@@ -1,0 +1,27 @@
+"""Deleting what is older than the operator wants kept."""
+
+from datetime import timedelta
+
+from apscheduler.schedulers.base import BaseScheduler
+
+from db import erasure
+from db.base import now
+from footnote.app import App
+
+# SQLite has one writer, and questions should not wait while years are deleted.
+BATCH = 500
+
+
+def schedule(scheduler: BaseScheduler, app: App) -> None:
+    scheduler.add_job(apply_retention, "interval", args=(app,), hours=1, next_run_time=now())
+
+
+def apply_retention(app: App) -> None:
+    if not (days := app.settings.privacy.retention_days):
+        return
+    before, deleted = now() - timedelta(days=days), BATCH
+    while deleted == BATCH:
+        with app.database.write() as session:
+            deleted = erasure.expire_exchanges(session, before, BATCH)
+    with app.database.write() as session:
+        erasure.expire_the_rest(session, before)
