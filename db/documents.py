@@ -45,6 +45,8 @@ class File(Base):
     path: Mapped[str]
     url: Mapped[str | None]
     fingerprint: Mapped[str]
+    omission: Mapped[str | None]
+    """What part of it could not be read, and why."""
 
 
 class Document(Base):
@@ -53,7 +55,6 @@ class Document(Base):
     id: Mapped[str] = mapped_column(primary_key=True)
     file_id: Mapped[str] = mapped_column(ForeignKey("files.id", ondelete="CASCADE"), index=True)
     name: Mapped[str] = mapped_column(index=True)
-    title: Mapped[str]
     url: Mapped[str | None]
 
     file: Mapped[File] = relationship()
@@ -126,6 +127,10 @@ def mark_changed(session: Session, source_id: str) -> None:
     update_source(session, source_id, changed_at=now(), indexed_as=None)
 
 
+def mark_index_lost(session: Session) -> None:
+    session.execute(update(Source).where(Source.indexed_as.is_not(None)).values(indexed_as="lost"))
+
+
 def remove_source(session: Session, source_id: str) -> None:
     session.execute(delete(Source).where(Source.id == source_id))
 
@@ -133,6 +138,11 @@ def remove_source(session: Session, source_id: str) -> None:
 def files_by_path(session: Session, source_id: str) -> dict[str, File]:
     files = session.scalars(select(File).where(File.source_id == source_id))
     return {file.path: file for file in files}
+
+
+def omissions(session: Session, source_id: str) -> dict[str, str]:
+    rows = session.execute(select(File.path, File.omission).where(File.source_id == source_id))
+    return {path: omission for path, omission in rows if omission}
 
 
 def remove_files(session: Session, source_id: str, paths: Iterable[str]) -> None:

@@ -1,20 +1,21 @@
 """The list of sources: adding one, finding one, and how each stands."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from pydantic import ValidationError
+from sqlalchemy.orm import Session
 
 from db.base import now
 from db.database import Database
-from db.documents import Source, all_sources, count_documents
+from db.documents import Source, all_sources, count_documents, files_by_path, remove_files
 from db.errors import FootnoteError
 from knowledge.access import INTERNAL, audience_name
 from knowledge.ids import digest
 from knowledge.schedule import next_time
-from knowledge.settings import SourceOptions
+from knowledge.settings import KnowledgeSettings, SourceOptions
 from knowledge.sources.address import Address, locate, overlap
 
 SHORT_ID = 8
@@ -43,9 +44,16 @@ class SourceStatus:
 
 
 class Catalog:
-    def __init__(self, database: Database, index_name: str, default_schedule: str) -> None:
+    def __init__(
+        self,
+        database: Database,
+        index_name: str,
+        knowledge: KnowledgeSettings,
+        default_schedule: str,
+    ) -> None:
         self._database = database
         self._index_name = index_name
+        self._knowledge = knowledge
         self._default_schedule = default_schedule
 
     def sources(self) -> list[Source]:
@@ -65,29 +73,25 @@ class Catalog:
         raise FootnoteError(f"{location} is no source. For the list, run: footnote sources")
 
     def register(
-        self, address: Address, audience: str | None, options: Mapping[str, Any]
-    ) -> tuple[Source, str | None]:
-        """The source, and the audience that it had before, unless it is new."""
-        source_id = digest(address.location)
+        self, addresses: Sequence[Address], audience: str | None, options: Mapping[str, Any]
+    ) -> list[Source]:
+        """All of them or none. Returns the sources whose audience this has changed."""
+        audience = None if audience is None else audience_name(audience)
+        moved = []
         with self._database.write() as session:
-            source = session.get(Source, source_id) or Source(
-                id=source_id, location=address.location, kind=address.kind, options={}
-            )
-            before: str | None = source.audience
-            audience = audience_name(audience) if audience is not None else before or INTERNAL
-            for other in all_sources(session):
-                differs = other is not source and other.audience != audience
-                if differs and overlap(address, Address(other.kind, other.location)):
-                    raise FootnoteError(
-                        f"{address.location} overlaps {other.location}, whose audience is "
-                        f"{other.audience}. Give both one audience, or remove one."
-                    )
-            given = {"credentials": address.credentials} if address.credentials else {}
-            source.options = _checked({**source.options, **options, **given})
-            if audience != before:
-                source.audience, source.changed_at = audience, now()
-            session.add(source)
-        return source, before
+            sources = {source.location: source for source in all_sources(session)}
+            for address in addresses:
+                source = sources.setdefault(address.location, _new_source(address, audience))
+                given = {"credentials": address.credentials} if address.credentials else {}
+                source.options = _checked({**source.options, **options, **given})
+                if audience and audience != source.audience:
+                    source.audience, source.changed_at = audience, now()
+                    self._drop_excluded(session, source)
+                    moved.append(source)
+                session.add(source)
+            for address in addresses:
+                _check_overlaps(sources[address.location], sources.values())
+        return moved
 
     def is_outdated(self, source: Source) -> bool:
         """Whether it was indexed for another back end or embedding model."""
@@ -102,6 +106,12 @@ class Catalog:
 
     def statuses(self) -> list[SourceStatus]:
         return [self._status(source) for source in self.sources()]
+
+    def _drop_excluded(self, session: Session, source: Source) -> None:
+        """A new audience must not read, until a sync succeeds, what the patterns keep from it."""
+        selection = SourceOptions(**source.options).selection(self._knowledge)
+        paths = files_by_path(session, source.id)
+        remove_files(session, source.id, (path for path in paths if not selection.takes(path)))
 
     def _status(self, source: Source) -> SourceStatus:
         options = SourceOptions(**source.options)
@@ -134,6 +144,29 @@ class Catalog:
 
     def _schedule(self, source: Source) -> str:
         return source.options.get("schedule") or self._default_schedule
+
+
+def _new_source(address: Address, audience: str | None) -> Source:
+    return Source(
+        id=digest(address.location),
+        location=address.location,
+        kind=address.kind,
+        audience=audience or INTERNAL,
+        options={},
+        changed_at=now(),
+    )
+
+
+def _check_overlaps(source: Source, others: Iterable[Source]) -> None:
+    address = Address(source.kind, source.location)
+    for other in others:
+        if other.audience != source.audience and overlap(
+            address, Address(other.kind, other.location)
+        ):
+            raise FootnoteError(
+                f"{source.location} overlaps {other.location}, whose audience is {other.audience}. "
+                "Ingest both in one command with one --audience, or remove one."
+            )
 
 
 def _checked(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from db.documents import (
     documents_ending_with,
 )
 from db.errors import FootnoteError
+from db.text import storable
 from knowledge.search import section_link
 
 
@@ -39,6 +40,7 @@ class DocumentView:
 
 def inspect_documents(database: Database, name: str) -> list[DocumentView]:
     """Those of that name or path, or else those whose name ends with it."""
+    name = storable(name)
     path, ending = os.path.realpath(name), f"/{name.lower()}"
     with database.read() as session:
         exact, partial = [], []

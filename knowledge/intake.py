@@ -7,9 +7,10 @@ from hashlib import sha256
 
 from db.base import Base
 from db.database import Database
-from db.documents import Chunk, File, mark_changed, remove_files
+from db.documents import Chunk, File, mark_changed, omissions, remove_files
 from db.errors import FootnoteError
 from db.summaries import drop_unused_summaries
+from db.text import counted
 from knowledge.formats import parse
 from knowledge.formats.parsed import ParsedDocument, UnreadableError, reading
 from knowledge.ids import digest
@@ -20,6 +21,9 @@ from knowledge.settings import KnowledgeSettings
 from knowledge.sources.listing import Listing, SourceFile
 from knowledge.traffic import Traffic
 
+# Raise it whenever the same file would give other sections, chunks, contacts or terms. Every file
+# is then read again at its next sync, and only new text is embedded.
+READING_VERSION = 1
 # About this much work is stored at a time, and no more is lost if the process is killed.
 _SECONDS_PER_TRANSACTION = 0.5
 
@@ -35,13 +39,14 @@ class SyncReport:
     removed: int = 0
     unchanged: int = 0
     embedded: int = 0
-    unreadable: dict[str, str] = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
+    """Why a file, a part of one or a folder was not read, by its path."""
 
     def __str__(self) -> str:
         return (
-            f"{self.location} ({self.audience}): {self.documents} documents. "
+            f"{self.location} ({self.audience}): {counted(self.documents, 'document')}. "
             f"Files: {self.added} added, {self.changed} changed, {self.removed} removed, "
-            f"{self.unchanged} unchanged. {self.embedded} chunks embedded."
+            f"{self.unchanged} unchanged. {counted(self.embedded, 'chunk')} embedded."
         )
 
 
@@ -62,7 +67,7 @@ class Intake:
         on_progress: OnProgress,
     ) -> None:
         source_id = report.source_id
-        report.unreadable |= listing.skipped
+        report.skipped |= listing.skipped
         if known and self._has_turned_blank(listing, known):
             raise FootnoteError(f"{report.location} has no readable text left.")
         if gone := known.keys() - {file.path for file in listing.files} - listing.kept:
@@ -81,6 +86,7 @@ class Intake:
             report.changed += len(changes.keys() & known.keys())
         with self._database.write() as session:
             drop_unused_summaries(session, source_id)
+            report.skipped = omissions(session, source_id) | report.skipped
 
     def _has_turned_blank(self, listing: Listing, known: Mapping[str, File]) -> bool:
         """As when an export fails and leaves empty files. A kind may list none, and mean it."""
@@ -114,7 +120,7 @@ class Intake:
                 else:
                     report.unchanged += 1
             except UnreadableError as error:
-                report.unreadable[file.path] = str(error)
+                report.skipped[file.path] = str(error)
             if changes and time.monotonic() - started > _SECONDS_PER_TRANSACTION:
                 yield changes
                 changes, started = {}, time.monotonic()
@@ -127,14 +133,15 @@ class Intake:
         if self._is_unchanged(file, content, known):
             return []
         self._traffic.give_way()
+        documents = _parse(file, content)
         row = File(
             id=digest(source_id, file.path),
             source_id=source_id,
             path=file.path,
             url=file.url,
             fingerprint=self._fingerprint(file, content),
+            omission=next((each.omission for each in documents if each.omission), None),
         )
-        documents = _parse(file, content)
         with reading():
             return [row, *(new for each in documents for new in document_rows(row, each, settings))]
 
@@ -143,7 +150,7 @@ class Intake:
 
     def _fingerprint(self, file: SourceFile, content: bytes) -> str:
         sizes = self._settings.section_size, self._settings.chunk_size
-        return digest(sha256(content).digest(), file.url, *sizes)
+        return digest(sha256(content).digest(), file.url, *sizes, READING_VERSION)
 
 
 def _parse(file: SourceFile, content: bytes) -> list[ParsedDocument]:

@@ -1,7 +1,7 @@
 """Adds sources, brings them up to date and removes them."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,14 @@ from filelock import FileLock, Timeout
 
 from db.base import now
 from db.database import Database
-from db.documents import Source, count_documents, files_by_path, remove_source, update_source
+from db.documents import (
+    Source,
+    count_chunks,
+    count_documents,
+    files_by_path,
+    remove_source,
+    update_source,
+)
 from db.errors import FootnoteError
 from knowledge.catalog import Catalog
 from knowledge.indexer import Indexer
@@ -39,8 +46,20 @@ class Library:
         self._folder = folder
         self._knowledge = knowledge
         self._sync = sync
-        self.catalog = Catalog(database, indexer.name, sync.schedule)
+        self.catalog = Catalog(database, indexer.name, knowledge, sync.schedule)
         self.kinds = built_in_kinds()
+
+    def register(
+        self,
+        addresses: Sequence[Address],
+        audience: str | None = None,
+        on_progress: OnProgress = unwatched,
+        **options: Any,
+    ) -> None:
+        """Adds or changes sources without visiting them. `options` are fields of SourceOptions."""
+        for source in self.catalog.register(addresses, audience, options):
+            # Now, for the source may be slow, unreachable or in the middle of another sync.
+            self._indexer.mirror(source.id, on_progress)
 
     def ingest(
         self,
@@ -49,16 +68,13 @@ class Library:
         on_progress: OnProgress = unwatched,
         **options: Any,
     ) -> SyncReport:
-        """`options` are fields of SourceOptions."""
         address = locate(location) if isinstance(location, str) else location
-        source, audience_before = self.catalog.register(address, audience, options)
-        if audience_before not in (None, source.audience):
-            # Now, for the source may be slow, unreachable or in the middle of another sync.
-            self._indexer.mirror(source.id, on_progress)
+        self.register([address], audience, on_progress, **options)
+        source = self.catalog.find(address.location)
         try:
             return self.sync(source, on_progress)
         except FootnoteError:
-            if audience_before is None and not self.count_documents(source_id=source.id):
+            if source.synced_at is None and not self._has_text(source):
                 self._forget(source)  # A mistyped location leaves nothing behind.
             raise
 
@@ -70,7 +86,7 @@ class Library:
                 self.note_failure(source, str(error))
                 raise FootnoteError(str(error)) from error
             with self._database.write() as session:
-                ended = {"tried_at": now(), "synced_at": now(), "skipped": report.unreadable}
+                ended = {"tried_at": now(), "synced_at": now(), "skipped": report.skipped}
                 update_source(session, source.id, failure=None, **ended)
         return report
 
@@ -132,13 +148,19 @@ class Library:
             on_progress=on_progress,
         )
         report = SyncReport(source.id, current.location, current.audience)
-        self._intake.store(self.kinds[current.kind].listing(visit), known, report, on_progress)
+        listing = self.kinds[current.kind].listing(visit)
+        self._intake.store(listing, known, report, on_progress)
         report.embedded = self._indexer.catch_up(source.id, on_progress)
         report.documents = self.count_documents(source_id=source.id)
-        if report.unreadable and not report.documents:
-            path, cause = next(iter(report.unreadable.items()))
-            raise FootnoteError(f"No file of {source.location} can be read. {path}: {cause}")
+        if listing.files and not self._has_text(source):
+            causes = (f"{path}: {cause}" for path, cause in report.skipped.items())
+            cause = next(causes, "Its files are empty, or pages that only scripts fill.")
+            raise FootnoteError(f"{source.location} has no readable text. {cause}")
         return report
+
+    def _has_text(self, source: Source) -> bool:
+        with self._database.read() as session:
+            return count_chunks(session, source.id) > 0
 
     def _forget(self, source: Source, on_progress: OnProgress = unwatched) -> None:
         with self._turn(source, on_progress):

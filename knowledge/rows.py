@@ -8,26 +8,23 @@ from knowledge.contacts import contacts
 from knowledge.formats.parsed import ParsedDocument
 from knowledge.formats.text import without_export_id
 from knowledge.ids import digest
-from knowledge.sections import split_chunks, split_sections, title_of
+from knowledge.sections import split_chunks, split_sections
 from knowledge.settings import KnowledgeSettings
 
 
 def document_rows(
     file: File, parsed: ParsedDocument, settings: KnowledgeSettings
 ) -> Iterator[Base]:
-    sections = split_sections(parsed, settings.section_size)
-    first_heading = title_of(sections[0].heading) if sections else ""
     document = Document(
         id=digest(file.id, parsed.name),
         file_id=file.id,
         name=parsed.name,
-        title=parsed.title or first_heading or parsed.name,
         url=parsed.url or (file.url if parsed.name == file.path else None),
     )
     yield document
     # Chunks name their folders, to whose names Notion adds an id.
     place = "/".join(map(without_export_id, parsed.name.split("/")))
-    for position, section in enumerate(sections):
+    for position, section in enumerate(split_sections(parsed, settings.section_size)):
         section_id = digest(document.id, position, section.heading, section.text)
         yield Section(
             id=section_id,

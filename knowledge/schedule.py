@@ -28,11 +28,13 @@ def next_time(schedule: str, last: datetime) -> datetime | None:
 def checked_schedule(text: str) -> str:
     schedule = " ".join(text.lower().split())
     try:
-        next_time(schedule, datetime.now().astimezone())
+        due = next_time(schedule, datetime.now().astimezone())
     except ValueError as error:
         raise ValueError(
             'write an interval such as 30m, a cron line such as "0 3 * * *", or off'
         ) from error
+    if due is None and schedule != "off":
+        raise ValueError("that day never comes; to sync only by hand, write off")
     return schedule
 
 

@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote
 
 from db.database import Database
 from db.documents import Document, Section, all_sources, contacts_by_frequency, located_chunks
+from db.text import storable
 from knowledge.access import Scope
 from knowledge.encoders import Embedder, EmbeddingError, Vectors
 from knowledge.index import Index, Query
@@ -91,9 +92,7 @@ class Searcher:
     def _vector(self, text: str) -> Vectors | None:
         try:
             # A lone surrogate, which JSON can carry, is more than a tokenizer takes.
-            vector: Vectors = self._embedder.embed_queries(
-                [text.encode(errors="replace").decode()]
-            )[0]
+            vector: Vectors = self._embedder.embed_queries([storable(text)])[0]
         except EmbeddingError as error:
             logger.warning("Searching by keyword alone. %s", error)
             return None

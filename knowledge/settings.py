@@ -5,7 +5,7 @@ from pydantic import AfterValidator, Field, HttpUrl, SecretStr
 from db.settings import SettingsGroup
 from knowledge.schedule import checked_schedule
 from knowledge.sources.links import checked_base_url
-from knowledge.sources.selection import checked_patterns
+from knowledge.sources.selection import Selection, checked_patterns
 
 DEFAULT_EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -93,3 +93,6 @@ class SourceOptions(SettingsGroup):
     exclude: Patterns = ()
     schedule: Schedule | Literal[""] = ""
     credentials: str | None = Field(default=None, repr=False)
+
+    def selection(self, general: KnowledgeSettings) -> Selection:
+        return Selection(self.include or general.include, general.exclude + self.exclude)

@@ -8,6 +8,7 @@ from typing import Any
 from db import figures
 from db.base import now
 from db.figures import Feedback, Filters, Totals
+from db.text import counted
 from db.ticket_queue import waiting_tickets
 from db.tickets import Ticket
 from footnote.analytics.insights import Group
@@ -121,10 +122,6 @@ class Wording:
 
     def _strong(self, text: str) -> str:
         return f"**{text}**" if self.dashboard_url else text
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def _one_line(text: str) -> str:

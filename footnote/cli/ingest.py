@@ -1,11 +1,12 @@
 """The commands that fill the library and the index."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
 from db.errors import FootnoteError
+from db.text import counted
 from footnote.cli.common import open_app
 from footnote.cli.progress import progress_bar
 
@@ -53,18 +54,17 @@ def ingest(
     options = {"base_url": base_url, "include": include, "exclude": exclude, "schedule": schedule}
     given = {name: value for name, value in options.items() if value is not None}
     addresses = [locate(location, branch, subfolder) for location in locations]
+
+    def ingest_one(address: "Address") -> None:
+        with progress_bar() as on_progress:
+            report = app.library.ingest(address, audience, on_progress, **given)
+        _show(report)
+
     with open_app() as app:
-        _refresh_each(
-            app, addresses, lambda address: ingest_with_progress(app, address, audience, **given)
-        )
-
-
-def ingest_with_progress(
-    app: "App", location: "str | Address", audience: str | None, **options: Any
-) -> None:
-    with progress_bar() as on_progress:
-        report = app.library.ingest(location, audience, on_progress, **options)
-    _show(report)
+        # Together and first: overlapping sources can change their audience only as one.
+        with progress_bar() as on_progress:
+            app.library.register(addresses, audience, on_progress, **given)
+        _refresh_each(app, addresses, ingest_one)
 
 
 def sync(sources: SourcesArgument = None) -> None:
@@ -84,9 +84,8 @@ def reindex() -> None:
     with open_app(needs_documents=True) as app:
         with progress_bar() as on_progress:
             embedded = app.library.reindex(on_progress)
-        typer.echo(
-            f"Indexed {app.library.count_documents()} documents. {embedded} chunks embedded."
-        )
+        documents = counted(app.library.count_documents(), "document")
+        typer.echo(f"Indexed {documents}. {counted(embedded, 'chunk')} embedded.")
 
 
 def summarize(sources: SourcesArgument = None) -> None:
@@ -102,12 +101,13 @@ def _summarize(app: "App", sources: list["Source"]) -> None:
     for source in sources:
         with progress_bar() as on_progress:
             report = summarizer.summarize(source, on_progress)
-        left = f" The model gave none for {report.missing} sections." if report.missing else ""
-        typer.echo(f"{source.location}: {report.written} summaries written.{left}")
+        written = counted(report.written, "summary", "summaries")
+        left = f" The model gave none for {counted(report.missing, 'section')}."
+        typer.echo(f"{source.location}: {written} written.{left if report.missing else ''}")
 
 
 def _show(report: "SyncReport") -> None:
-    for path, cause in report.unreadable.items():
+    for path, cause in report.skipped.items():
         typer.echo(f"Skipped {path}: {cause}", err=True)
     typer.echo(report)
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from db.text import counted
 from footnote.cli.common import JsonOption, open_app, print_json
 from footnote.cli.progress import progress_bar
 
@@ -39,7 +40,7 @@ def remove(source: Annotated[str, typer.Argument(help="Its location or id.")]) -
         documents = app.library.count_documents(source_id=found.id)
         with progress_bar() as on_progress:
             app.library.remove(found, on_progress)
-    typer.echo(f"Removed {found.location} and its {documents} documents.")
+    typer.echo(f"Removed {found.location} and its {counted(documents, 'document')}.")
 
 
 def _described(status: "SourceStatus") -> str:
@@ -54,7 +55,7 @@ def _described(status: "SourceStatus") -> str:
     }
     lines = [
         f"{status.id[:SHORT_ID]}  {status.location}",
-        f"{status.kind}, {status.audience}, {status.documents} documents, "
+        f"{status.kind}, {status.audience}, {counted(status.documents, 'document')}, "
         f"last synced {synced}, schedule {status.schedule}",
         status.state + mends[status.state],
         *(f"skipped {path}: {cause}" for path, cause in status.skipped.items()),

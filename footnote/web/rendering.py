@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from footnote.analytics.report import counted
+from db.text import counted
 from footnote.web.visit import PAGE_SIZE, PERIODS, Visit
 from pipelines.curated.curator import reach_of
 

@@ -2,6 +2,7 @@ import logging
 from functools import cached_property
 
 from db.database import Database
+from db.documents import mark_index_lost
 from db.errors import FootnoteError
 from footnote.settings import Settings
 from knowledge.encoders import Embedder
@@ -50,7 +51,11 @@ class Knowledge:
             from knowledge.index.weaviate import WeaviateIndex  # Its client is slow to import.
 
             return WeaviateIndex(self._settings.weaviate, self.embedder.name)
-        return EmbeddedIndex(self._settings.home / "index.db")
+        file = self._settings.home / "index.db"
+        if not file.exists():  # It was deleted, or the database has outlived this home.
+            with self._database.write() as session:
+                mark_index_lost(session)
+        return EmbeddedIndex(file)
 
     @cached_property
     def library(self) -> Library:

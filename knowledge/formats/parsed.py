@@ -43,3 +43,5 @@ class ParsedDocument:
     title: str = ""
     """Left empty, the document's first heading serves."""
     url: str | None = None
+    omission: str | None = None
+    """Tells the operator what part of it could not be read, and the mend."""

@@ -52,20 +52,16 @@ class EmbeddedIndex:
     name = "embedded"
 
     def __init__(self, file: Path) -> None:
+        self._file = file
         self._engine = connect(f"sqlite:///{file}")
         self._snapshot: _Snapshot | None = None
         self._loading = threading.Lock()
-        try:
-            with self._engine.execution_options(writes=True).begin() as connection:
-                for statement in _SCHEMA:
-                    connection.exec_driver_sql(statement)
-        except DatabaseError as error:
-            raise FootnoteError(
-                f"Cannot open {file} ({error.orig}). Delete it, then run: footnote reindex"
-            ) from error
+        with self._connect(writes=True) as connection:
+            for statement in _SCHEMA:
+                connection.exec_driver_sql(statement)
 
     def contents(self, source_id: str) -> dict[str, tuple[str, str]]:
-        with self._engine.connect() as connection:
+        with self._connect() as connection:
             rows = connection.exec_driver_sql(
                 "SELECT chunk, audience, model FROM entries WHERE source = ?", (source_id,)
             )
@@ -73,7 +69,7 @@ class EmbeddedIndex:
 
     def count(self, source_id: str, audience: str, model: str) -> int:
         query = "SELECT count(*) FROM entries WHERE source = ? AND audience = ? AND model = ?"
-        with self._engine.connect() as connection:
+        with self._connect() as connection:
             return int(connection.exec_driver_sql(query, (source_id, audience, model)).scalar_one())
 
     def put(self, entries: Sequence[Entry]) -> None:
@@ -104,7 +100,7 @@ class EmbeddedIndex:
     def search(self, query: Query) -> dict[str, float]:
         depth = max(query.limit, _FUSION_DEPTH)
         fused: Counter[str] = Counter()
-        with self._engine.connect() as connection:
+        with self._connect() as connection:
             if query.vector_weight < 1:
                 by_keyword = _keyword_scores(connection, query, depth)
                 fused.update(_scaled(by_keyword, 1 - query.vector_weight))
@@ -118,9 +114,20 @@ class EmbeddedIndex:
         self._engine.dispose()
 
     @contextmanager
+    def _connect(self, *, writes: bool = False) -> Iterator[Connection]:
+        try:
+            with self._engine.execution_options(writes=writes).begin() as connection:
+                yield connection
+        except DatabaseError as error:
+            raise FootnoteError(
+                f"Cannot use {self._file} ({error.orig}). "
+                "If it is damaged, delete it, then run: footnote reindex"
+            ) from error
+
+    @contextmanager
     def _change(self) -> Iterator[Connection]:
         """A write that tells every process to load the vectors again."""
-        with self._engine.execution_options(writes=True).begin() as connection:
+        with self._connect(writes=True) as connection:
             yield connection
             connection.exec_driver_sql(f"PRAGMA user_version = {_generation(connection) + 1}")
 

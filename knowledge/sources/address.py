@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from db.errors import FootnoteError
+from db.text import storable
 
 FILE_VIEWERS = {"github.com": "blob", "gitlab.com": "-/blob", "bitbucket.org": "src"}
 
@@ -34,6 +35,8 @@ def locate(text: str, branch: str = "", subfolder: str = "") -> Address:
         raise FootnoteError("The location is empty. Give a folder, a repository or a site.")
     if not _SCHEME.match(text) and not _SCP_STYLE.fullmatch(text):
         return _local(typed, branch, subfolder)
+    if not text.isprintable():
+        raise FootnoteError("The address holds a character that is not text. Type it again.")
     url, credentials = _without_credentials(text.removeprefix("git+"))
     try:
         parts = urlsplit(as_url(url))
@@ -88,14 +91,15 @@ def _place(address: Address) -> PurePosixPath:
         remote, _, subfolder = split_repository(address.location)
         parts = urlsplit(as_url(remote))
         path = unquote(parts.path).removesuffix(".git")
-        return PurePosixPath((parts.hostname or "") + path, subfolder)
+        project = path.lower() if parts.hostname in FILE_VIEWERS else path
+        return PurePosixPath((parts.hostname or "") + project, subfolder)
     return PurePosixPath(address.location)
 
 
 def _local(text: str, branch: str, subfolder: str) -> Address:
     # These leave an unknown ~user or a loop of links alone, where Path's methods raise.
     path = Path(os.path.realpath(os.path.expanduser(text)))  # noqa: PTH111
-    if str(path) != str(path).encode(errors="replace").decode():
+    if str(path) != storable(str(path)):
         raise FootnoteError("That path is not UTF-8. Rename it.")
     if re.search(r":.*@", text) and not os.path.lexists(path):
         raise FootnoteError(_MALFORMED)
@@ -116,9 +120,9 @@ def _without_credentials(url: str) -> tuple[str, str | None]:
 
 def _repository(remote: str, branch: str, subfolder: str) -> str:
     parts = PurePosixPath(subfolder.strip("/")).parts
-    if ".." in parts or ".git" in parts:
+    if ".." in parts or ".git" in parts or not subfolder.isprintable():
         raise FootnoteError(f"{subfolder} is no folder of the repository.")
-    if branch and not re.fullmatch(r"[^\s:+*-][^\s:*]*", branch):
+    if branch and not (re.fullmatch(r"[^\s:+*-][^\s:*]*", branch) and branch.isprintable()):
         raise FootnoteError(f"{branch!r} is no name of a branch or tag.")
     choice = f"{branch}:{'/'.join(parts)}".rstrip(":")
     return f"{remote}#{choice}" if choice else remote

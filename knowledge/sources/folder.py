@@ -1,14 +1,24 @@
 import os
 import stat
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from db.errors import FootnoteError
+from db.text import counted
 from knowledge.formats import READERS, is_supported
 from knowledge.formats.parsed import UnreadableError
 from knowledge.sources.links import file_link
 from knowledge.sources.listing import Listing, SourceFile, Visit
+
+# Documents that an operator would miss, unlike the pictures and code that lie among them.
+_SAVE_AS = {
+    **dict.fromkeys((".doc", ".odt", ".pages", ".rtf"), "DOCX"),
+    **dict.fromkeys((".numbers", ".ods", ".xls", ".xlsm"), "XLSX"),
+    **dict.fromkeys((".epub", ".odp", ".ppt", ".pptx"), "PDF"),
+    **dict.fromkeys((".adoc", ".rst"), "HTML"),
+}
 
 
 class Folder:
@@ -23,14 +33,17 @@ def list_files(top: Path, visit: Visit, base_url: str) -> Listing:
     try:
         is_folder = stat.S_ISDIR(top.stat().st_mode)
         root = top if is_folder else top.parent
-        paths = sorted(
-            filter(is_supported, _walk(top, visit, listing) if is_folder else [top.name])
-        )
+        paths = sorted(_walk(top, visit, listing)) if is_folder else [top.name]
     except FileNotFoundError as error:
         raise FootnoteError(f"{visit.location} does not exist.") from error
     except OSError as error:
         raise FootnoteError(f"Cannot read {visit.location} ({error.strerror}).") from error
-    for path in paths:
+    suffixes = Counter(Path(path).suffix.lower() for path in paths)
+    for suffix, other in _SAVE_AS.items():
+        if count := suffixes[suffix]:
+            cause = f"This format is not read. Save {counted(count, 'file')} as {other}."
+            listing.skipped[f"*{suffix}"] = cause
+    for path in filter(is_supported, paths):
         if path == _printable(path):
             read = partial(_read, root / path, visit)
             listing.files.append(SourceFile(path, read, file_link(base_url, path)))
@@ -45,6 +58,9 @@ def list_files(top: Path, visit: Visit, base_url: str) -> Listing:
 
 
 def _walk(root: Path, visit: Visit, listing: Listing) -> Iterator[str]:
+    # Footnote's home may lie in a source, and holds the clones of others, with other audiences.
+    caches = visit.cache.parent.resolve()
+
     def relative(path: str | Path) -> str:
         return Path(path).relative_to(root).as_posix()
 
@@ -57,13 +73,17 @@ def _walk(root: Path, visit: Visit, listing: Listing) -> Iterator[str]:
 
     def leads_astray(link: Path) -> bool:
         target = Path(os.path.realpath(link))
-        return not target.is_relative_to(root) or visit.selection.excludes(relative(target))
+        if not target.is_relative_to(root):
+            return True
+        is_cached = target.is_relative_to(caches) and not root.is_relative_to(caches)
+        return is_cached or visit.selection.excludes(relative(target))
 
     for folder, subfolders, names in os.walk(root, onerror=keep_unlisted):
         subfolders[:] = [
             name
             for name in subfolders
-            if not visit.selection.excludes(f"{relative(Path(folder, name))}/")
+            if Path(folder, name) != caches
+            and not visit.selection.excludes(f"{relative(Path(folder, name))}/")
         ]
         for file in (Path(folder, name) for name in names):
             # Unlike Path's methods, these do not raise where permission is lacking.

@@ -6,6 +6,7 @@ from urllib.parse import quote
 _MARKDOWN = re.compile(r"\.(?:md|mdx|markdown)$", re.IGNORECASE)
 _FOLDER_PAGE = re.compile(r"(?:^|(?<=/))(?:_?index|readme)$", re.IGNORECASE)
 _FILE_VIEWER = re.compile(r"/(?:blob|tree|raw|src)/")
+_WEB_ADDRESS = re.compile(r"https?://[^\s/@]+(?:/\S*)?")
 
 
 def file_link(base_url: str, path: str) -> str | None:
@@ -27,6 +28,6 @@ def file_link(base_url: str, path: str) -> str | None:
 
 
 def checked_base_url(base_url: str) -> str:
-    if base_url and not re.fullmatch(r"https?://[^\s/@]+(?:/\S*)?", base_url):
+    if base_url and not (_WEB_ADDRESS.fullmatch(base_url) and base_url.isprintable()):
         raise ValueError("give an http(s) address, without spaces or credentials")
     return base_url

@@ -23,15 +23,14 @@ class Visit:
     knowledge: KnowledgeSettings
     sync: SyncSettings
     cache: Path
-    """A folder of the source's own, which may be lost between visits."""
+    """A folder of the source's own, beside those of the others. It may be lost between visits."""
     known: Mapping[str, str | None]
     """The link of each file from earlier visits, by path."""
     on_progress: OnProgress
 
     @cached_property
     def selection(self) -> Selection:
-        own, general = self.options, self.knowledge
-        return Selection(own.include or general.include, general.exclude + own.exclude)
+        return self.options.selection(self.knowledge)
 
     def check_size(self, size: int) -> None:
         if size > (limit := self.knowledge.max_file_mb) * MEGABYTE:

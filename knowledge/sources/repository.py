@@ -26,7 +26,7 @@ class Repository:
 def _check_out(visit: Visit, remote: str, branch: str) -> None:
     visit.cache.mkdir(parents=True, exist_ok=True)
     # One sync of a source runs at a time, so any lock is that of a git that was killed.
-    for lock in visit.cache.glob(".git/*.lock"):
+    for lock in visit.cache.glob(".git/**/*.lock"):
         lock.unlink()
     _git(visit, "init", "--quiet")
     try:

@@ -16,6 +16,7 @@ from tests.knowledge.helpers import (
     documents,
     found,
     indexed_chunks,
+    passages,
     status,
     stored_chunks,
     write,
@@ -88,6 +89,13 @@ def test_a_new_chunk_size_cuts_unchanged_files_again(open_library, docs):
     assert len(stored_chunks(app)) > 2
 
 
+def test_a_release_that_reads_otherwise_reads_unchanged_files_again(app, docs, monkeypatch):
+    app.library.ingest(write(docs, FILES))
+    monkeypatch.setattr(intake, "READING_VERSION", intake.READING_VERSION + 1)
+    report = app.library.ingest(str(docs))
+    assert (report.changed, report.embedded) == (3, 0)
+
+
 @pytest.mark.parametrize("still_there", [True, False])
 def test_an_empty_or_unreachable_source_removes_nothing(app, docs, still_there):
     app.library.ingest(write(docs, FILES))
@@ -117,6 +125,8 @@ def test_a_location_that_never_gave_a_document_leaves_no_source(app, docs):
         app.library.ingest(str(docs))
     with pytest.raises(FootnoteError, match=r"a\.pdf: It is damaged"):
         app.library.ingest(write(docs, {"a.pdf": "Not a PDF."}))
+    with pytest.raises(FootnoteError, match="only scripts fill"):
+        app.library.ingest(write(docs, {"a.pdf": None, "index.html": "<div id=root></div>"}))
     assert app.library.catalog.sources() == []
 
 
@@ -125,9 +135,9 @@ def test_an_unreadable_file_keeps_its_last_good_version(open_library, docs):
     app.library.ingest(write(docs, FILES))
     changes = {"lamp.txt": b"Caf\xe9", "faq.md": "word " * 1000, "new.md": "Heaters hum."}
     report = app.library.ingest(write(docs, changes))
-    assert "not UTF-8" in report.unreadable["lamp.txt"]
-    assert "max_file_mb" in report.unreadable["faq.md"]
-    assert status(app).skipped == report.unreadable
+    assert "not UTF-8" in report.skipped["lamp.txt"]
+    assert "max_file_mb" in report.skipped["faq.md"]
+    assert status(app).skipped == report.skipped
     assert set(found(app, "flicker parcels heater")) == {"lamp.txt", "faq.md", "new.md"}
 
 
@@ -149,6 +159,23 @@ def test_a_change_of_audience_applies_even_if_the_source_is_unreachable(app, doc
         app.library.ingest(str(docs), "hr")
     assert found(app, "lamp", PUBLIC) == []
     assert found(app, "lamp", Scope(frozenset({"hr"}))) == ["lamp.txt"]
+
+
+def test_a_new_audience_never_reads_what_is_excluded_with_it(app, docs):
+    app.library.ingest(write(docs, FILES))
+    shutil.rmtree(docs)
+    with pytest.raises(FootnoteError):
+        app.library.ingest(str(docs), "public", exclude=["old/"])
+    assert found(app, "lamp gramophone", PUBLIC) == ["lamp.txt"]
+
+
+def test_two_sources_may_hold_a_document_of_the_same_name(app, docs):
+    app.library.ingest(write(docs / "site", {"faq.md": "Refunds are free."}), "public")
+    app.library.ingest(write(docs / "staff", {"faq.md": "Refunds need a manager."}))
+    assert len(passages(app, "refund")) == 2
+    assert [each.text for each in passages(app, "refund", PUBLIC)] == ["Refunds are free."]
+    app.library.remove(app.library.catalog.find(str(docs / "site")))
+    assert found(app, "manager") == ["faq.md"]
 
 
 def test_overlapping_sources_must_share_an_audience(app, docs, tmp_path):
@@ -230,6 +257,23 @@ def test_a_sync_mends_an_index_that_missed_an_edit_or_lost_its_data(app, docs, m
     app.knowledge.index.clear()
     assert app.library.ingest(str(docs)).embedded == 0
     assert found(app, "hums") == ["lamp.txt"]
+
+
+def test_a_deleted_index_is_noticed_and_a_damaged_one_named(open_library, docs, home):
+    first = open_library()
+    first.library.ingest(write(docs, FILES))
+    first.knowledge.index.close()
+    file = home / "index.db"
+    file.write_bytes(file.read_bytes()[:8192].ljust(file.stat().st_size, b"?"))
+    damaged = open_library()
+    with pytest.raises(FootnoteError, match="delete it, then run: footnote reindex"):
+        found(damaged, "lamp")
+    damaged.close()
+    file.unlink()
+    app = open_library()
+    assert status(app).state == "outdated"
+    assert app.library.reindex() == 0
+    assert (status(app).state, found(app, "flicker")) == ("ok", ["lamp.txt"])
 
 
 def test_reindex_fills_the_index_from_sql_alone(open_library, back_end, docs):

@@ -80,6 +80,7 @@ class Crawl:
         usual = [*self._robots.sitemaps, f"{self._folder}sitemap.xml", "/sitemap.xml"]
         sitemaps = addresses(self._start, usual) if self._follows_links else [self._start]
         seen: set[httpx.URL] = set()
+        promised: set[httpx.URL] = set()
         while sitemaps and len(seen) < _MOST_SITEMAPS:
             url = sitemaps.pop(0)
             if url in seen or not self._is_open(url):
@@ -92,6 +93,9 @@ class Crawl:
             else:
                 self._add(pages)
                 sitemaps += further
+                promised.update(further)
+                # One part of a divided sitemap that is missing must not delete its pages.
+                self._has_gaps |= url in promised and not (pages or further)
 
     def _add(self, urls: Iterable[httpx.URL]) -> None:
         for url in filter(self._is_within, urls):

@@ -27,7 +27,7 @@ def test_a_source_is_ingested_listed_and_removed(docs):
     options = ("--audience", "public", "--schedule", "0 3 * * *", "--exclude", "drafts/")
     output = run("ingest", "docs", *options)
     assert "Skipped scan.pdf: It is damaged" in output
-    assert f"{docs} (public): 1 documents. Files: 1 added" in output
+    assert f"{docs} (public): 1 document. Files: 1 added" in output
     (source,) = json.loads(run("sources", "--json"))
     expected = {"location": docs, "state": "ok", "schedule": "0 3 * * *", "exclude": ["drafts/"]}
     assert source.items() >= expected.items()
@@ -35,7 +35,7 @@ def test_a_source_is_ingested_listed_and_removed(docs):
     run("ingest", "docs", "--schedule", "", "--exclude", "")
     (source,) = json.loads(run("sources", "--json"))
     assert (source["audience"], source["schedule"], source["exclude"]) == ("public", "1h", [])
-    assert "Indexed 1 documents. 0 chunks embedded." in run("reindex")
+    assert "Indexed 1 document. 0 chunks embedded." in run("reindex")
     assert "Removed" in run("sources", "remove", run("sources").split()[0])
     assert json.loads(run("sources", "list", "--json")) == []
     with pytest.raises(FootnoteError, match="is no source"):
@@ -54,10 +54,17 @@ def test_one_failing_source_stops_no_other_and_fails_the_command(docs, tmp_path)
 
 @pytest.mark.parametrize(
     ("flag", "value"),
-    [("--schedule", "often"), ("--base-url", "example.com"), ("--exclude", "trailing\\")],
+    [
+        ("--schedule", "often"),
+        ("--base-url", "example.com"),
+        ("--exclude", "trailing\\"),
+        ("--schedule", "0 0 31 2 *"),
+        ("--base-url", "https://example.com/\udcff"),
+    ],
 )
 def test_a_bad_option_is_named_and_adds_nothing(docs, flag, value):
-    assert f"Bad {flag}" in run("ingest", docs, flag, value, exit_code=1)
+    with pytest.raises(FootnoteError, match=f"Bad {flag}"):
+        run("ingest", docs, flag, value)
     assert json.loads(run("sources", "--json")) == []
 
 
@@ -67,8 +74,22 @@ def test_inspect_finds_a_document_by_name_file_name_or_path(docs):
     assert "Section 1 of 1: Lamp > Care\nhttps://example.com/guide/lamp#care" in shown
     assert "    guide > Lamp > Care\n    Dust the [red] shade." in shown
     assert run("inspect", "LAMP.md") == run("inspect", "docs/guide/lamp.md") == shown
-    with pytest.raises(FootnoteError, match="No document"):
-        run("inspect", "amp.md")
+    for name in ("amp.md", "\udcff"):
+        with pytest.raises(FootnoteError, match="No document"):
+            run("inspect", name)
+
+
+def test_overlapping_sources_change_their_audience_together_or_not_at_all(docs):
+    def audiences():
+        return {source["audience"] for source in json.loads(run("sources", "--json"))}
+
+    nested = "docs", "docs/guide", "docs/guide/lamp.md"
+    run("ingest", *nested, "--audience", "public")
+    with pytest.raises(FootnoteError, match="in one command"):
+        run("ingest", *nested[:2], "--audience", "hr")
+    assert audiences() == {"public"}
+    run("ingest", *nested, "--audience", "hr")
+    assert audiences() == {"hr"}
 
 
 def test_summaries_need_a_model(docs):
@@ -80,7 +101,7 @@ def test_summaries_need_a_model(docs):
 def test_a_setting_has_each_ingest_summarize(docs, model, monkeypatch):
     monkeypatch.setenv("FOOTNOTE_SUMMARIES__AFTER_SYNC", "true")
     model.will(lambda r: {"summaries": [{"id": r.text.split('id="')[1][:8], "summary": "Upkeep"}]})
-    assert "1 summaries written" in run("ingest", docs)
+    assert "1 summary written" in run("ingest", docs)
     (document,) = json.loads(run("inspect", "lamp.md", "--json"))
     assert document["sections"][0]["summary"] == "Upkeep"
     assert "0 summaries written" in run("summarize")

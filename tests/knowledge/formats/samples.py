@@ -4,8 +4,9 @@ from io import BytesIO
 
 import docx
 from openpyxl import Workbook
+from PIL.Image import new as new_image
 from reportlab.lib.styles import getSampleStyleSheet
-from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
+from reportlab.platypus import Image, Paragraph, SimpleDocTemplate, Table
 
 
 def saved(document):
@@ -34,6 +35,12 @@ def styled(text, style="BodyText", **options):
 
 def table(rows, *style):
     return Table(rows, style=[("FONTNAME", (0, 0), (-1, 0), "Helvetica-Bold"), *style])
+
+
+def picture(points):
+    file = BytesIO()
+    new_image("L", (8, 8)).save(file, "PNG")
+    return Image(file, points, points)
 
 
 def pdf(*story, **options):

@@ -38,6 +38,8 @@ def test_no_password_stays_in_a_location(password, tail):
         ("ftp://me:secret@example.com/docs",),
         ("https://me:secret@example.com:port/a.git",),
         ("https://",),
+        ("https://example.com/\udcff",),
+        ("https://example.com/a.git", "\udcff"),
         ("me:secret@example.com/a.git",),
         ("https:/me:secret@example.com/a.git",),
         ("https://me:123/secret@example.com/a.git",),
@@ -55,6 +57,7 @@ def test_a_bad_location_is_refused_without_its_password(typed):
     ("one", "other", "overlaps"),
     [
         ("https://github.com/a/b", "git@github.com:a/b.git#dev:docs", True),
+        ("https://github.com/Acme/Help", "https://github.com/acme/help", True),
         ("https://github.com/a/b#:public", "https://github.com/a/b#:staff", False),
         ("https://example.com/sitemap.xml", "http://example.com/staff", True),
         ("https://example.com/docs", "https://example.com/docs-staff/", False),

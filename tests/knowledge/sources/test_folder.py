@@ -2,8 +2,10 @@ import os
 import sys
 
 import pytest
+from reportlab.platypus import PageBreak
 
-from tests.knowledge.helpers import documents, found, passages, write
+from tests.knowledge.formats.samples import pdf, picture, styled
+from tests.knowledge.helpers import PUBLIC, commit, documents, found, passages, write
 
 
 def texts(*paths):
@@ -18,8 +20,34 @@ def test_hidden_and_dependency_folders_and_links_out_are_passed_over(app, docs, 
     (docs / "hidden.md").symlink_to(docs / ".git" / "b.md")
     (docs / "loop.md").symlink_to(docs / "loop.md")
     (docs / "alias.md").symlink_to(docs / "a.md")
-    assert app.library.ingest(str(docs)).unreadable == {}
+    assert app.library.ingest(str(docs)).skipped == {}
     assert documents(app) == {"a.md", "alias.md"}
+
+
+def test_a_home_within_a_source_gives_away_no_other_source(open_library, docs, tmp_path):
+    write(docs, texts("a.md"))
+    app = open_library(home=docs / "data")
+    staff = app.library.ingest(commit(tmp_path / "staff", {"pay.md": "Bonuses are secret."}))
+    (docs / "link.md").symlink_to(docs / "data" / "sources" / staff.source_id / "pay.md")
+    assert app.library.ingest(str(docs), "public").documents == 1
+    assert found(app, "bonus", PUBLIC) == []
+
+
+def test_documents_in_other_formats_are_counted(app, docs):
+    write(docs, texts("a.md", "b.pptx", "old/c.PPTX", "old/d.doc", "e.png"))
+    report = app.library.ingest(str(docs), exclude=["*.doc"])
+    assert report.skipped == {"*.pptx": "This format is not read. Save 2 files as PDF."}
+
+
+def test_scanned_pages_are_named_at_every_sync_until_they_are_mended(app, docs):
+    pages = [styled("One."), picture(400), picture(400), picture(40), styled("Five."), picture(400)]
+    scan = pdf(*(each for page in pages for each in (page, PageBreak())))
+    first = app.library.ingest(write(docs, {"a.pdf": scan}))
+    assert first.skipped["a.pdf"].startswith("Pages 2-3, 6 hold only pictures")
+    assert found(app, "five") == ["a.pdf"]
+    assert app.library.ingest(str(docs)).skipped == first.skipped
+    mended = pdf(picture(400), styled("A caption."))
+    assert app.library.ingest(write(docs, {"a.pdf": mended})).skipped == {}
 
 
 def test_patterns_of_the_settings_and_of_the_source_choose_the_files(open_library, docs):
@@ -44,7 +72,7 @@ def test_a_subfolder_that_cannot_be_listed_is_no_deletion(app, docs, monkeypatch
 
     monkeypatch.setattr(os, "scandir", refuse)
     report = app.library.ingest(write(docs, {"locked-out.md": None}))
-    assert report.unreadable == {"locked/": "It cannot be listed (Permission denied)."}
+    assert report.skipped == {"locked/": "It cannot be listed (Permission denied)."}
     assert documents(app) == {"a.md", "locked/deep/b.md"}
 
 
@@ -52,7 +80,7 @@ def test_a_subfolder_that_cannot_be_listed_is_no_deletion(app, docs, monkeypatch
 def test_a_pipe_and_a_name_that_is_not_utf8_are_named(app, docs):
     write(docs, texts("a.md", os.fsdecode(b"caf\xe9.md")))
     os.mkfifo(docs / "pipe.txt")
-    assert app.library.ingest(str(docs)).unreadable.keys() == {"caf?.md", "pipe.txt"}
+    assert app.library.ingest(str(docs)).skipped.keys() == {"caf?.md", "pipe.txt"}
     assert documents(app) == {"a.md"}
 
 

@@ -17,7 +17,9 @@ def test_commits_are_followed_through_deletions_and_rewritten_history(app, docs,
     assert documents(app) == set(FILES)
     write(docs, {"uncommitted.md": None, "docs/fan.md": None, "docs/lamp.md": "It hums."})
     git(docs, "commit", "--all", "--amend", "--message=Rewritten")
-    write(home / "sources" / source_id, {".git/index.lock": "Left by a git that was killed."})
+    clone = home / "sources" / source_id / ".git"
+    branch = (clone / "HEAD").read_text().split()[1]
+    write(clone, dict.fromkeys(["index.lock", f"{branch}.lock"], "Left by a git that was killed."))
     report = app.library.ingest(url)
     assert (report.changed, report.removed, report.unchanged) == (1, 1, 1)
     assert found(app, "hums spins glows") == ["docs/lamp.md"]

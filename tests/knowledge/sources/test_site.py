@@ -37,7 +37,7 @@ def requested(site):
 
 
 def test_each_page_below_the_address_is_read_once(app, site, url):
-    assert app.library.ingest(url).unreadable == {}
+    assert app.library.ingest(url).skipped == {}
     assert documents(app) == PAGES
     assert passages(app, "dust")[0].url == f"{url}/care/#top"
     assert requested(site).count("/docs/lamp") == 1
@@ -81,7 +81,7 @@ def test_last_modified_is_trusted_once_its_second_is_over(app, site, changed_at,
 def test_a_failing_page_keeps_itself_and_those_behind_it(app, site, url):
     app.library.ingest(url)
     site.pages["/docs/lamp"] = 503
-    assert app.library.ingest(url).unreadable == {"lamp": "The server answered HTTP 503."}
+    assert app.library.ingest(url).skipped == {"lamp": "The server answered HTTP 503."}
     assert documents(app) == PAGES
     del site.pages["/docs/care/"]
     app.library.ingest(url)
@@ -141,7 +141,7 @@ def test_no_link_redirect_or_sitemap_leads_to_another_host(app, site, url):
         site.file("/robots.txt", f"Sitemap: {elsewhere}/map.xml\nSitemap: http://[".encode())
         report = app.library.ingest(url)
     assert other.answered == []
-    assert "outside the source" in report.unreadable["out"]
+    assert "outside the source" in report.skipped["out"]
 
 
 def test_robots_txt_noindex_and_patterns_are_obeyed(app, site, url):
@@ -165,12 +165,21 @@ def test_a_sitemap_adds_pages_and_given_alone_is_the_whole_list(app, site, url):
     assert app.library.ingest(f"{site.url}/sitemap.xml").documents == 1
 
 
+def test_a_missing_part_of_a_sitemap_is_no_deletion(app, site, url):
+    site.file("/sitemap.xml", sitemap("sitemap", "/one.xml", "/two.xml"))
+    site.file("/one.xml", sitemap("url", f"{url}/lamp"))
+    site.file("/two.xml", sitemap("url", f"{url}/care/"))
+    app.library.ingest(f"{site.url}/sitemap.xml")
+    site.pages["/two.xml"] = 403
+    assert app.library.ingest(f"{site.url}/sitemap.xml").unchanged == 2
+
+
 @pytest.mark.parametrize("limit", [{"max_pages": 2}, {"max_site_mb": 0.0001}])
 def test_a_limit_ends_the_crawl_and_removes_nothing(open_library, site, url, limit):
     open_library().library.ingest(url)
     site.answered.clear()
     app = open_library(sync=limit)
-    (cause,) = app.library.ingest(url).unreadable.values()
+    (cause,) = app.library.ingest(url).skipped.values()
     assert f"Raise sync.{next(iter(limit))}" in cause
     assert "/docs/lamp" not in requested(site)
     assert documents(app) == PAGES
@@ -183,7 +192,7 @@ def test_other_files_are_read_by_their_type_within_the_size_limit(open_library, 
     site.file("/docs/care/film", b"\0" * 5000, "video/mp4")
     site.pages["/docs/care/big"] = page("Big", "word " * 1000)
     app = open_library(knowledge={"max_file_mb": 0.002})
-    assert app.library.ingest(url).unreadable.keys() == {"care/big"}
+    assert app.library.ingest(url).skipped.keys() == {"care/big"}
     assert set(found(app, "gift crème")) == {"care/faq.csv", "care/café"}
 
 
