@@ -1,5 +1,6 @@
 """Answers that staff have written or approved."""
 
+import re
 from collections.abc import Collection
 from datetime import datetime
 from typing import Any
@@ -10,6 +11,8 @@ from sqlalchemy.orm import Mapped, Session, mapped_column
 from db.base import Base, now
 
 THREAD, TICKET, DASHBOARD = "thread", "ticket", "dashboard"
+FOLDER = "curated/"
+DOCUMENT = re.compile(rf"{FOLDER}\d+")
 
 
 class CuratedAnswer(Base):
@@ -46,7 +49,7 @@ class CuratedAnswer(Base):
     @property
     def document(self) -> str:
         """Its name among a reply's sources."""
-        return f"curated/{self.id}"
+        return f"{FOLDER}{self.id}"
 
     @property
     def is_waiting(self) -> bool:

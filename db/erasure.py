@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy import ColumnElement, Text, cast, delete, or_, select, update
 from sqlalchemy.orm import Mapped, Session
 
 from db import outbox
 from db.accounts import LinkCode, LinkedAccount
 from db.base import Base, now
 from db.conversations import Conduct, Exchange
-from db.curated import DASHBOARD, CuratedAnswer
+from db.curated import DASHBOARD, DOCUMENT, FOLDER, CuratedAnswer, all_answers
 from db.dialogues import Dialogue
 from db.feedback import Vote
 from db.inbox import Incoming
@@ -21,11 +21,12 @@ from db.posts import Sealed
 from db.presence import Thread
 from db.records import Customer, Order, Product
 from db.tickets import STAFF, Ticket, TicketEntry
-from db.topics import drop_empty_topics
+from db.topics import Asked, drop_empty_topics
 
 # Only here is an id one person's. Elsewhere it may ask on behalf of many customers.
 CHAT_PLATFORMS = ("slack", "discord")
 FORMER_STAFF = "Support"
+REMOVED_REPLY = "(An answer from staff that has since been removed.)"
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,7 @@ def erase(session: Session, who: Identity) -> dict[str, int]:
             _delete(session, kind, kind.email.in_(emails)) for kind in (Customer, Product, Order)
         ),
     }
+    _clear_echoes(session)
     drop_empty_topics(session)
     return counts
 
@@ -155,6 +157,32 @@ def _erase_curated(
     for each in session.scalars(select(answer).where(answer.message_id != "")):
         each.approvers = sorted(set(each.approvers) - ids)
     return count
+
+
+def _clear_echoes(session: Session) -> None:
+    """Replies to others repeat a curated answer's question, text and author.
+
+    Nothing says whose a removed answer was, so the echoes of all removed ones go.
+    """
+    standing = {each.document for each in all_answers(session)}
+
+    def is_gone(document: str | None) -> bool:
+        return document not in standing and bool(DOCUMENT.fullmatch(document or ""))
+
+    def blanked(found: list[dict[str, Any]], **blanks: str | None) -> list[dict[str, Any]]:
+        return [each | blanks if is_gone(each["document"]) else each for each in found]
+
+    mentions = (
+        cast(each, Text).contains(FOLDER) for each in (Exchange.sources, Exchange.retrieved)
+    )
+    for each in session.scalars(select(Exchange).where(or_(*mentions))).all():
+        if any(is_gone(source["document"]) for source in each.sources):
+            each.reply = REMOVED_REPLY
+        each.sources = blanked(each.sources, section="", quote="", url=None)
+        each.trace = each.trace | {"sections": blanked(each.trace.get("sections", []), section="")}
+    for asked in session.scalars(select(Asked).where(Asked.nearest.startswith(FOLDER))).all():
+        if is_gone(asked.nearest):
+            asked.nearest_section = None
 
 
 def _erase_events(session: Session, ids: frozenset[str]) -> int:

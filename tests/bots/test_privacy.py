@@ -55,9 +55,11 @@ async def live_a_life(chat, bot):
     await then(chat.ask(chat.BOB, "And the thermostat?", under=bobs))
     await then(chat.ask(chat.BOB, "I want to talk to a person", under=bobs))
 
-    asked = await then(chat.ask(chat.ANN, f"Do you sponsor the {WORD} regatta?"))
+    asked = await then(chat.ask(chat.ANN, f"Do you sponsor the sailing regatta club in {WORD}?"))
     answer = await then(chat.say(chat.SAM, "Not this year.", under=asked))
     await then(chat.react(chat.SAM, answer, chat.LEARN))
+    echoed = await then(chat.ask(chat.BOB, "Do you sponsor the sailing regatta club?"))
+    assert WORD in chat.from_bot(echoed)[0].text
     await then(chat.press(chat.ANN, chat.from_bot(asked)[0], "Ask a person"))
     await then(chat.ask(chat.ANN, "Where is my order?"))
     await then(chat.direct(chat.ANN, f"My lamp is broken, it smells of {WORD}"))
@@ -99,7 +101,7 @@ async def test_forgetting_leaves_none_of_a_persons_words_or_names(
     assert tables_holding(app, hers) == set()
     for file in demo_home.glob("*.db*"):
         assert WORD.encode() not in file.read_bytes(), file.name
-    assert [each.user for each in bot.rows(Exchange)] == [chat.BOB] * 3
+    assert [each.user for each in bot.rows(Exchange)] == [chat.BOB] * 4
     assert [each.user for each in bot.rows(Ticket)] == [chat.BOB]
     assert [each.answer for each in bot.rows(CuratedAnswer)] == ["Long."]
     assert run("forget", who).startswith("Nothing is stored")
