@@ -1,15 +1,15 @@
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from typing import Any
+from contextlib import AbstractContextManager, closing, contextmanager
 
 from alembic import command
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, Engine, create_engine, event
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy import Connection, Engine, make_url
+from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 from sqlalchemy.orm import Session
 
+from db import postgres, sqlite
 from db.errors import FootnoteError
 
 LOCK_WAIT_SECONDS = 60
@@ -22,8 +22,9 @@ class Database:
         try:
             self.engine = connect(url)
             self._writer = self.engine.execution_options(writes=True)
-            self._migrate()
-        except (SQLAlchemyError, ImportError) as error:
+            with self.lock("migration"):
+                self._migrate()
+        except (SQLAlchemyError, OSError, ValueError) as error:
             cause = str(error).partition("\n")[0]
             raise FootnoteError(
                 f"Cannot open the database ({cause}). Check FOOTNOTE_DATABASE__URL."
@@ -36,7 +37,7 @@ class Database:
 
     @contextmanager
     def write(self) -> Iterator[Session]:
-        """One transaction. SQLite has a single writer, so keep it short and never nest it."""
+        """One transaction. All processes take turns to write: keep it short and never nest it."""
         with Session(self._writer, expire_on_commit=False) as session, session.begin():
             yield session
 
@@ -46,21 +47,39 @@ class Database:
             with closing(self.engine.raw_connection()) as connection:
                 connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
+    def lock(self, name: str, *, wait: bool = True) -> AbstractContextManager[bool]:
+        """For long work, among all processes. It yields whether it is held, and dies with ours."""
+        backend = sqlite if self.engine.dialect.name == "sqlite" else postgres
+        held: AbstractContextManager[bool] = backend.advisory_lock(self.engine, name, wait=wait)
+        return held
+
     def close(self) -> None:
         self.engine.dispose()
 
     def _migrate(self) -> None:
-        config = migration_config()
-        scripts = ScriptDirectory.from_config(config)
         with self.engine.connect() as connection:
             current = MigrationContext.configure(connection).get_current_revision()
-        if current == scripts.get_current_head():
+        if current == head_revision():
             return
-        if current and current not in {script.revision for script in scripts.walk_revisions()}:
+        if current and not is_known(current):
             raise FootnoteError("The database is from a newer release. Upgrade Footnote.")
         with self._writer.begin() as connection:
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+            migrate(connection, "head")
+
+
+def migrate(connection: Connection, revision: str) -> None:
+    config = migration_config()
+    config.attributes["connection"] = connection
+    command.upgrade(config, revision)
+
+
+def head_revision() -> str:
+    return ScriptDirectory.from_config(migration_config()).get_current_head() or "base"
+
+
+def is_known(revision: str) -> bool:
+    scripts = ScriptDirectory.from_config(migration_config()).walk_revisions()
+    return any(script.revision == revision for script in scripts)
 
 
 def migration_config() -> Config:
@@ -70,24 +89,12 @@ def migration_config() -> Config:
 
 
 def connect(url: str) -> Engine:
+    parsed = make_url(url)
+    backends = {"sqlite": sqlite, "postgresql": postgres, "postgres": postgres}
+    if not (backend := backends.get(parsed.get_backend_name())):
+        raise ArgumentError("its URL must begin with postgresql:// or sqlite://")
     # Parameters hold people's messages, which must stay out of errors and logs.
-    engine = create_engine(url, hide_parameters=True, pool_pre_ping=True, max_overflow=60)
-    if engine.dialect.name == "sqlite":
-        event.listen(engine, "connect", _configure_sqlite)
-        event.listen(engine, "begin", _begin_sqlite)
+    engine: Engine = backend.connect(
+        parsed, LOCK_WAIT_SECONDS, hide_parameters=True, pool_pre_ping=True, max_overflow=60
+    )
     return engine
-
-
-def _configure_sqlite(connection: Any, _record: Any) -> None:
-    connection.isolation_level = None
-    connection.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000}")
-    connection.execute("PRAGMA journal_mode = WAL")
-    connection.execute("PRAGMA foreign_keys = ON")
-    # Deleted words would otherwise stay readable in the file.
-    connection.execute("PRAGMA secure_delete = ON")
-
-
-def _begin_sqlite(connection: Connection) -> None:
-    # A reader that turns writer fails at once if another process wrote meanwhile.
-    writes = connection.get_execution_options().get("writes")
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")

@@ -69,7 +69,6 @@ def claim(
         .where(Incoming.done_at.is_(None), Incoming.due_at <= now(), ~blocked.exists())
         .order_by(Incoming.id)
         .limit(limit)
-        .with_for_update(skip_locked=True, of=Incoming)
     ).all()
     for event in events:
         event.attempts += 1

@@ -65,7 +65,6 @@ def claim(
         .where(Outgoing.destination.in_(destinations))
         .order_by(Outgoing.id)
         .limit(limit)
-        .with_for_update(skip_locked=True, of=Outgoing)
     ).all()
     for message in due:
         message.due_at = now() + lease

@@ -13,7 +13,7 @@ class DatabaseSettings(SettingsGroup):
     """Where state is kept."""
 
     url: SecretStr | None = None
-    """A SQLAlchemy URL. Unset, it is a SQLite file in FOOTNOTE_HOME."""
+    """Such as postgresql://user:password@host/name. Unset, it is a SQLite file in FOOTNOTE_HOME."""
 
 
 class PrivacySettings(SettingsGroup):

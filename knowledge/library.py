@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from db.base import now
 from db.database import Database
 from db.documents import (
@@ -95,12 +93,9 @@ class Library:
             update_source(session, source.id, tried_at=now(), failure=cause)
 
     def is_syncing(self, source: Source) -> bool:
-        """In any process that shares this home."""
-        try:
-            with self._lock(source).acquire(blocking=False):
-                return False
-        except Timeout:
-            return True
+        """In any process that shares the database."""
+        with self._database.lock(source.id, wait=False) as free:
+            return not free
 
     def index(self, source: Source, on_progress: OnProgress = unwatched) -> int:
         """Brings the index up to date without visiting the source. Returns what it embedded."""
@@ -173,9 +168,6 @@ class Library:
         """One writer for each source. The system frees the lock of a process that dies."""
         if self.is_syncing(source):
             on_progress("Waiting for another sync", 0, 1)
-        with self._lock(source):
-            yield
-
-    def _lock(self, source: Source) -> FileLock:
         self._folder.mkdir(exist_ok=True)
-        return FileLock(self._folder / f"{source.id}.lock")
+        with self._database.lock(source.id):
+            yield

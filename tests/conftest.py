@@ -17,9 +17,12 @@ from pipelines.routing.classifier import Classifier
 from pipelines.settings import SearchSettings
 from tests.fakes.loopback import serving
 from tests.fakes.models import KEY, FakeModel
+from tests.postgres_server import copy_database
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+pytest_plugins = ["tests.postgres"]
 
 SETTINGS_PREFIXES = ("FOOTNOTE_", "SLACK_", "DISCORD_", "GEMINI_", "GOOGLE_", "OPENAI_")
 
@@ -35,8 +38,8 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def database(tmp_path):
-    database = Database(f"sqlite:///{tmp_path / 'state.db'}")
+def database(database_url, tmp_path):
+    database = Database(database_url or f"sqlite:///{tmp_path / 'state.db'}")
     yield database
     database.close()
 
@@ -89,8 +92,10 @@ def demo_template(tmp_path_factory, encoders):
 
 
 @pytest.fixture
-def demo_home(home, demo_template):
+def demo_home(home, demo_template, database_url):
     """Fills this test's home with the demo company's documents."""
+    if database_url:
+        copy_database(f"sqlite:///{demo_template / 'footnote.db'}", database_url, home.parent)
     return shutil.copytree(demo_template, home, dirs_exist_ok=True)
 
 

@@ -1,11 +1,9 @@
 """Topics and gaps as the dashboard and the report read them, and the work that keeps them fresh."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from filelock import FileLock, Timeout
 from more_itertools import consume, map_reduce
 from sqlalchemy import ColumnElement
 
@@ -67,7 +65,7 @@ class Analytics:
 
     def refresh(self, searches: int | None = None) -> None:
         """Groups what is new, and spends up to so many searches on closing gaps."""
-        with self._grouping_lock():
+        with self._database.lock("grouping"):
             self._grouper().group()
         library = self._app.library
         # Halfway through a sync, a document may be missing or may still lack its vectors.
@@ -84,8 +82,9 @@ class Analytics:
 
     def catch_up(self) -> None:
         """Groups the last few questions for a reader who is waiting."""
-        with suppress(Timeout), self._grouping_lock().acquire(blocking=False):
-            self._grouper().group(_GROUPED_WHILE_WAITING)
+        with self._database.lock("grouping", wait=False) as held:
+            if held:
+                self._grouper().group(_GROUPED_WHILE_WAITING)
 
     def _groups(self, filters: Filters, among: ColumnElement[bool], rows: slice) -> list[Group]:
         with self._database.read() as session:
@@ -98,9 +97,6 @@ class Analytics:
             for demand in ranked
             if (pairs := by_topic.get(demand.id))
         ]
-
-    def _grouping_lock(self) -> FileLock:
-        return FileLock(self._app.settings.home / "grouping.lock")
 
     def _grouper(self) -> Grouper:
         same_meaning = self._app.settings.analytics.same_meaning

@@ -10,6 +10,7 @@ import typer
 from db.errors import FootnoteError
 from footnote.cli import (
     ask,
+    backup,
     curated,
     dashboard,
     demo,
@@ -52,6 +53,8 @@ def build_cli() -> typer.Typer:
     cli.add_typer(records.commands, name="records")
     cli.add_typer(tickets.commands, name="tickets")
     cli.command()(forget.forget)
+    cli.command()(backup.backup)
+    cli.command()(backup.restore)
     return cli
 
 

@@ -1,6 +1,10 @@
 from datetime import timedelta
 
+import pytest
+
 from db.accounts import issue_code, linked_email, redeem_code, unlink
+
+pytestmark = pytest.mark.both_databases
 
 DAY = timedelta(days=1)
 

@@ -5,6 +5,8 @@ import pytest
 from db import outbox
 from db.base import now
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture
 def session(database):

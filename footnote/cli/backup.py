@@ -1,0 +1,37 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from footnote.cli.common import open_app
+from footnote.cli.progress import progress_bar
+
+
+def backup(file: Annotated[Path, typer.Argument(help="The zip file to write.")]) -> None:
+    """Write everything in the database to one file. Serving may go on meanwhile."""
+    from db.backup import back_up
+
+    with open_app() as app:
+        manifest = back_up(app.database, file)
+    typer.echo(f"Wrote {manifest.rows:,} rows to {file}.")
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file that `footnote backup` wrote.")],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Discard what the database holds now.")
+    ] = False,
+) -> None:
+    """Load a backup into SQLite or PostgreSQL, and rebuild the index. Stop serving first."""
+    import db.backup
+    from db.errors import FootnoteError
+
+    with open_app() as app:
+        manifest = db.backup.restore(app.database, file, replace=replace)
+        typer.echo(f"Restored {manifest.rows:,} rows of {manifest.created_at:%F %R} UTC.")
+        try:
+            with progress_bar() as on_progress:
+                app.library.reindex(on_progress)
+        except FootnoteError as error:
+            raise FootnoteError(f"{error} Then run: footnote reindex") from error
+        typer.echo(f"Indexed {app.library.count_documents()} documents.")
