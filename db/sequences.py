@@ -11,10 +11,12 @@ def last_id(connection: Connection, table: Table) -> int | None:
     """The highest id given out, if the table generates ids and has begun to."""
     if table.autoincrement_column is None:
         return None
-    if connection.dialect.name != "sqlite":
-        return connection.scalar(select(func.pg_sequence_last_value(_sequence(table))))
-    # Only tables declared with AUTOINCREMENT have a counter.
-    counted: int | None = connection.scalar(select(_SQLITE.c.seq).filter_by(name=table.name))
+    if connection.dialect.name == "sqlite":
+        # Only tables declared with AUTOINCREMENT have a counter.
+        counter = select(_SQLITE.c.seq).filter_by(name=table.name)
+    else:
+        counter = select(func.pg_sequence_last_value(_sequence(table)))
+    counted: int | None = connection.scalar(counter)
     return counted or connection.scalar(select(func.max(table.autoincrement_column)))
 
 

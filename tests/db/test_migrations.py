@@ -1,12 +1,13 @@
-import subprocess
-import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from threading import Barrier
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-from db.database import Database
+from db.database import Database, head_revision
 from db.errors import FootnoteError
 from db.schema import full_metadata
 
@@ -28,21 +29,19 @@ def test_a_database_from_a_newer_release_is_refused(database):
 
 
 @pytest.mark.both_databases
-def test_processes_that_start_together_all_open_a_new_database(request, database_url, tmp_path):
+def test_simultaneous_starts_all_open_a_new_database(request, database_url, tmp_path):
     url = f"sqlite:///{tmp_path / 'new.db'}"
     if database_url:
         url = request.getfixturevalue("postgres").new_database("template0")
-    code = "import db.database as d, psycopg; print(flush=True); d.Database(input())"
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    folder = request.config.rootpath
-    starts = [subprocess.Popen([sys.executable, "-c", code], cwd=folder, **pipes) for _ in range(2)]
-    for process in starts:
-        process.stdout.readline()
-    for process in starts:
-        print(url, file=process.stdin, flush=True)
-    for process in starts:
-        process.communicate()
-    assert [process.returncode for process in starts] == [0, 0]
+    together = Barrier(4)
+
+    def start(_):
+        together.wait()
+        with closing(Database(url)) as database, database.read() as session:
+            return session.scalars(text("SELECT version_num FROM alembic_version")).all()
+
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(start, range(4))) == [[head_revision()]] * 4
 
 
 def test_a_refused_password_is_not_repeated(postgres):
