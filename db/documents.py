@@ -187,9 +187,11 @@ def cache_vectors(session: Session, model: str, vectors: Mapping[str, bytes]) ->
     session.execute(insert(Vector).on_conflict_do_nothing(), rows)
 
 
-def documents_ending_with(session: Session, name: str) -> list[tuple[Document, Source]]:
-    ends = Document.name.iendswith(name, autoescape=True)
-    query = select(Document, Source).select_from(Document).join(File).join(Source).where(ends)
+def documents_like(session: Session, ending: str, link: str) -> list[tuple[Document, Source]]:
+    """Those whose name ends so, or whose link starts so."""
+    like = Document.name.iendswith(ending, autoescape=True)
+    like |= Document.url.startswith(link, autoescape=True)
+    query = select(Document, Source).select_from(Document).join(File).join(Source).where(like)
     rows = session.execute(query.order_by(Source.location, Document.name))
     return [(document, source) for document, source in rows]
 

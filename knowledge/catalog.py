@@ -68,7 +68,7 @@ class Catalog:
                 return source
         location = locate(name).location
         for source in sources:
-            if source.location == location:
+            if _key(source.location) == _key(location):
                 return source
         raise FootnoteError(f"{location} is no source. For the list, run: footnote sources")
 
@@ -79,9 +79,14 @@ class Catalog:
         audience = None if audience is None else audience_name(audience)
         moved = []
         with self._database.write() as session:
-            sources = {source.location: source for source in all_sources(session)}
+            sources = {_key(source.location): source for source in all_sources(session)}
             for address in addresses:
-                source = sources.setdefault(address.location, _new_source(address, audience))
+                source = sources.setdefault(_key(address.location), _new_source(address, audience))
+                if (source.kind, address.kind) == ("site", "git"):
+                    raise FootnoteError(
+                        f"{source.location} is read as a site. To read it as a repository, first "
+                        f"run: footnote sources remove {source.id[:SHORT_ID]}"
+                    )
                 given = {"credentials": address.credentials} if address.credentials else {}
                 source.options = _checked({**source.options, **options, **given})
                 if audience and audience != source.audience:
@@ -90,7 +95,7 @@ class Catalog:
                     moved.append(source)
                 session.add(source)
             for address in addresses:
-                _check_overlaps(sources[address.location], sources.values())
+                _check_overlaps(sources[_key(address.location)], sources.values())
         return moved
 
     def is_outdated(self, source: Source) -> bool:
@@ -144,6 +149,11 @@ class Catalog:
 
     def _schedule(self, source: Source) -> str:
         return source.options.get("schedule") or self._default_schedule
+
+
+def _key(location: str) -> str:
+    """A server may answer only one of /docs and /docs/, but they are the same source."""
+    return location.rstrip("/")
 
 
 def _new_source(address: Address, audience: str | None) -> Source:

@@ -14,7 +14,7 @@ from db.documents import (
     Section,
     Source,
     document_outline,
-    documents_ending_with,
+    documents_like,
 )
 from db.errors import FootnoteError
 from db.text import storable
@@ -39,14 +39,15 @@ class DocumentView:
 
 
 def inspect_documents(database: Database, name: str) -> list[DocumentView]:
-    """Those of that name or path, or else those whose name ends with it."""
+    """Those of that name, path or link, or else those whose name ends with it."""
     name = storable(name)
+    page = name.partition("#")[0]
     path, ending = os.path.realpath(name), f"/{name.lower()}"
     with database.read() as session:
         exact, partial = [], []
-        for document, source in documents_ending_with(session, PurePosixPath(name).name):
+        for document, source in documents_like(session, PurePosixPath(name).name, page):
             paths = source.location, f"{source.location}/{document.name}"
-            if name == document.name or path in paths:
+            if name == document.name or path in paths or document.url in (name, page):
                 exact.append((document, source))
             elif f"/{document.name.lower()}".endswith(ending):
                 partial.append((document, source))

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def inspect(
-    document: Annotated[str, typer.Argument(help="Its name as cited, or its file's name or path.")],
+    document: Annotated[str, typer.Argument(help="Its name, link, or file's name or path.")],
     as_json: JsonOption = False,
 ) -> None:
     """Show a document's sections, with the chunks and the summary of each."""

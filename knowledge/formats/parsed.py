@@ -41,7 +41,7 @@ class ParsedDocument:
     """The path within the source, or a JSON Lines record's id."""
     parts: tuple[Part, ...]
     title: str = ""
-    """Left empty, the document's first heading serves."""
+    """Left empty, the document's first heading serves, or else its file's name."""
     url: str | None = None
     omission: str | None = None
     """Tells the operator what part of it could not be read, and the mend."""

@@ -68,12 +68,13 @@ def test_a_bad_option_is_named_and_adds_nothing(docs, flag, value):
     assert json.loads(run("sources", "--json")) == []
 
 
-def test_inspect_finds_a_document_by_name_file_name_or_path(docs):
+def test_inspect_finds_a_document_by_name_link_or_path(docs):
     run("ingest", docs, "--base-url", "https://example.com")
     shown = run("inspect", "guide/lamp.md")
     assert "Section 1 of 1: Lamp > Care\nhttps://example.com/guide/lamp#care" in shown
     assert "    guide > Lamp > Care\n    Dust the [red] shade." in shown
     assert run("inspect", "LAMP.md") == run("inspect", "docs/guide/lamp.md") == shown
+    assert run("inspect", "https://example.com/guide/lamp#care") == shown
     for name in ("amp.md", "\udcff"):
         with pytest.raises(FootnoteError, match="No document"):
             run("inspect", name)

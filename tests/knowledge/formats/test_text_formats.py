@@ -121,6 +121,27 @@ def test_plain_text_has_headings_only_where_they_are_plain():
     assert body("a.txt", text) == "# Lamp\n\nRun:\n\\# reboot\n\\~~~~\n\n## Care\n\nWipe it."
 
 
+def test_short_lines_in_capitals_are_headings_under_the_name_of_the_file():
+    document = read("help_desk.txt", "SUPPORT HOURS\n\n9 to 5.\n\n2. WHO PAYS?\nWe do.")
+    assert document.title == "help desk"
+    assert document.parts == (Part("## SUPPORT HOURS\n\n9 to 5.\n\n## 2. WHO PAYS?\n\nWe do."),)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "DO NOT OPEN IT.",
+        "SKU: AB12",
+        "GL-1042",
+        "USBで充電します",
+        "RED\nGREEN",
+        "NO WARRANTY " * 6,
+    ],
+)
+def test_other_capitals_are_no_headings(text):
+    assert body("a.txt", text) == text.strip()
+
+
 def test_json_lines_are_one_document_each():
     lines = [
         json.dumps({"id": 7, "title": None, "text": "a\u2028b"}, ensure_ascii=False),

@@ -90,6 +90,13 @@ def test_a_single_file_is_a_source(app, docs):
     assert found(app, "lamp") == ["a.md"]
 
 
+def test_a_file_without_headings_goes_by_its_name_and_a_record_by_none(app, docs):
+    record = '{"id": "7", "text": "Wrapping is paper."}'
+    app.library.ingest(write(docs, {"gift_wrap.md": "Wrapping is free.", "all.jsonl": record}))
+    headings = {each.document: each.heading for each in passages(app, "wrapping")}
+    assert headings == {"gift_wrap.md": "gift wrap", "7": ""}
+
+
 def test_a_notion_export_reads_without_its_ids(app, docs):
     suffix = "0123456789abcdef" * 2
     path = f"Handbook {suffix}/Leave {suffix}.md"

@@ -44,6 +44,14 @@ def test_each_page_below_the_address_is_read_once(app, site, url):
     assert not {"/blog", "/docs/logo.png"} & set(requested(site))
 
 
+def test_a_site_is_one_source_however_its_address_ends(app, url):
+    first = app.library.ingest(url)
+    assert app.library.ingest(f"{url}/", "public").source_id == first.source_id
+    assert app.library.catalog.find(f"{url}/").audience == "public"
+    with pytest.raises(FootnoteError, match="is read as a site"):
+        app.library.ingest(f"git+{url}")
+
+
 def test_unchanged_pages_are_not_downloaded_again_and_still_lead_on(app, site, url):
     app.library.ingest(url)
     site.answered.clear()
