@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 from platformdirs import user_cache_path
+from safetensors import SafetensorError
 
 from db.errors import FootnoteError
 from knowledge.ids import digest
@@ -35,10 +36,15 @@ def converted_model(name: str) -> Path:
     version = model_version(name)
     folder = user_cache_path("footnote") / "models" / f"{local.name}-{digest(version)[:8]}"
     if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
-            if not folder.exists():
-                _convert(local if local.is_dir() else _download(name), folder)
+        try:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(f"{folder}.lock"):
+                if not folder.exists():
+                    _convert(local if local.is_dir() else _download(name), folder)
+        except OSError as error:
+            raise FootnoteError(
+                f"Cannot prepare the model {name} ({error}). Check the space and permissions there."
+            ) from error
     return folder
 
 
@@ -67,7 +73,13 @@ def _convert(checkpoint: Path, folder: Path) -> None:
     with TemporaryDirectory(dir=folder.parent) as scratch:
         draft = Path(scratch, "model")
         (draft / POOLING_CONFIG_FILE).parent.mkdir(parents=True)
-        convert(checkpoint, draft)
+        try:
+            convert(checkpoint, draft)
+        except (KeyError, ValueError, TypeError, SafetensorError) as error:
+            raise FootnoteError(
+                f"The model in {checkpoint} is damaged, or no plain BERT ({error!r}). "
+                "Download it again, or choose another."
+            ) from error
         for file in _COPIED:
             if (checkpoint / file).exists():
                 shutil.copyfile(checkpoint / file, draft / file)
