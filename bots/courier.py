@@ -3,6 +3,8 @@
 import asyncio
 import hashlib
 import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import timedelta
 from weakref import WeakValueDictionary
@@ -11,6 +13,7 @@ from pydantic import TypeAdapter
 
 from bots.chat import Button, Chat, Page, Post, RefusedError, optional
 from bots.events import Action, Address, Command, Press
+from bots.exclusive import Exclusive
 from bots.markup.pages import paginate
 from bots.store import Store
 from db import posts
@@ -34,8 +37,7 @@ class Courier:
     ) -> list[Posted]:
         """Makes the messages under this key read as the post: by sending, editing or deleting."""
         pages = paginate(post, self._chat.dialect)
-        # One send at a time in a place, or a message still on its way would pass for a lost one.
-        async with self._locks.setdefault(address.name(address.thread), asyncio.Lock()):
+        async with self._turn(address):
             parts = await self._store.read(posts.parts_of, key)
             for number, page in enumerate(pages):
                 if number == len(parts):
@@ -58,12 +60,13 @@ class Courier:
             votes = Button("👍", Action.UP, value), Button("👎", Action.DOWN, value)
             post = replace(post, buttons=(*post.buttons, *votes))
         key = f"{key}:whisper"
-        shown = len(await self._store.read(posts.parts_of, key))
-        for number, page in enumerate(paginate(post, self._chat.dialect)[shown:], shown):
-            await self._chat.whisper(address, user, page, token)
-            part = _new_part(key, number, address)
-            part.message_id = ""
-            await self._store.write(posts.save, part)
+        async with Exclusive(self._store, key).held():
+            shown = len(await self._store.read(posts.parts_of, key))
+            for number, page in enumerate(paginate(post, self._chat.dialect)[shown:], shown):
+                await self._chat.whisper(address, user, page, token)
+                part = _new_part(key, number, address)
+                part.message_id = ""
+                await self._store.write(posts.save, part)
 
     async def send_direct(self, key: str, user: str, post: Post) -> list[Posted]:
         return await self.send(f"{key}:direct", await self._chat.open_direct(user), post)
@@ -94,6 +97,17 @@ class Courier:
             await self.respond(press, POSTS.validate_python(sealed.post))
         else:
             await self.respond(press, "That was for somebody else, or it has expired.")
+
+    @asynccontextmanager
+    async def _turn(self, address: Address) -> AsyncIterator[None]:
+        """One send at a time in a place, or a message on its way would pass for a lost one."""
+        place = address.name(address.thread)
+        # The lock keeps this process's sends in order, and the lease keeps other processes out.
+        async with (
+            self._locks.setdefault(place, asyncio.Lock()),
+            Exclusive(self._store, place).held(),
+        ):
+            yield
 
     async def _put(self, part: Posted, page: Page) -> None:
         digest = _digest(repr(page))

@@ -7,13 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from bots.bot import Bot, Services
 from bots.chat import Connection, UnavailableError
 from bots.dispatch import Dispatch
 from bots.events import EVENTS, Command, CommandName, Event, Message
-from bots.worker import LEASE, Worker
+from bots.worker import LEASE, RENEW_SECONDS, Worker
 from db import inbox, outbox
 from db.errors import FootnoteError
 from db.inbox import Incoming
@@ -50,6 +51,7 @@ class Hub:
         self._bots: dict[str, Bot] = {}
         for connection in logged_in:
             self._admit(connection)
+        self._storing = asyncio.Lock()
         self._given_up: dict[str, FootnoteError] = {}
         self._workers: list[Worker[Incoming] | Worker[Outgoing]] = [
             self._inbox_worker(slow=True, capacity=services.settings.workers),
@@ -112,8 +114,17 @@ class Hub:
     async def _receive(self, connection: Connection, event: Event) -> None:
         mode = connection.chat.settings.channel(event.address.channel).mode
         if mode != "off" or not isinstance(event, Message):
-            await self._services.store.write(self._store, event)
+            await self._store_patiently(event)
             self._wake()
+
+    async def _store_patiently(self, event: Event) -> None:
+        """Events wait in line while the database is away, for Discord never sends one again."""
+        async with self._storing:
+            while True:
+                try:
+                    return await self._services.store.write(self._store, event)
+                except OperationalError:
+                    await asyncio.sleep(RENEW_SECONDS)
 
     def _store(self, session: Session, event: Event) -> None:
         # A question that finds the queue full joins the quick events, to be turned away at once.

@@ -16,6 +16,7 @@ from bots.chat import RefusedError, UnavailableError
 from bots.store import Store
 from db.inbox import Incoming
 from db.outbox import Outgoing
+from pipelines.subject import working_on
 
 LEASE = timedelta(seconds=6)
 RENEW_SECONDS = 1.5
@@ -59,6 +60,7 @@ class Worker(Generic[J]):
         self._tasks: dict[int, asyncio.Task[None]] = {}
         self._leased: set[int] = set()
         self._renewed_at = 0.0
+        self._claims_from = 0.0
         self._woken = asyncio.Event()
         self._deadline: float | None = None
 
@@ -77,27 +79,31 @@ class Worker(Generic[J]):
                 await self._tick()
             except SQLAlchemyError as error:
                 log.error("The database failed (%s). Trying again.", type(error).__name__)
+                # No process could renew its leases, so each gets the time to before they are taken.
+                self._claims_from = time.monotonic() + LEASE.total_seconds()
                 await asyncio.sleep(RENEW_SECONDS)
             await is_set_within(self._woken, POLL_SECONDS)
         unfinished = list(self._leased)
         for task in self._tasks.values():
             task.cancel()
         await asyncio.gather(*self._tasks.values(), return_exceptions=True)
-        await self._store.write(self._queue.renew, unfinished, timedelta(0))
+        with suppress(SQLAlchemyError):  # The leases run out by themselves.
+            await self._store.write(self._queue.renew, unfinished, timedelta(0))
 
     async def _tick(self) -> None:
         if self._leased and time.monotonic() - self._renewed_at > RENEW_SECONDS:
             self._renewed_at = time.monotonic()
             await self._store.write(self._queue.renew, list(self._leased), LEASE)
         room = self._capacity - len(self._tasks)
-        if room <= 0 or self._deadline is not None:
+        if room <= 0 or self._deadline is not None or time.monotonic() < self._claims_from:
             return
         # After a stall our own lease may have run out, and the job must not start twice.
         running = set(self._tasks)
         for job in await self._store.write(self._claim, room):
             if job.id not in running:
                 self._leased.add(job.id)
-                self._tasks[job.id] = asyncio.create_task(self._work(job))
+                with working_on(job.key):
+                    self._tasks[job.id] = asyncio.create_task(self._work(job))
 
     async def _work(self, job: J) -> None:
         try:

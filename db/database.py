@@ -1,18 +1,21 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
+from typing import TypeVar
 
 from alembic import command
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, Engine, make_url
+from sqlalchemy import Connection, Engine, event, make_url
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, sessionmaker
 
 from db import postgres, sqlite
 from db.errors import FootnoteError
 
 LOCK_WAIT_SECONDS = 60
+
+Row = TypeVar("Row")
 
 
 class Database:
@@ -22,6 +25,7 @@ class Database:
         try:
             self.engine = connect(url)
             self._writer = self.engine.execution_options(writes=True)
+            self._sessions = sessionmaker(self._writer, expire_on_commit=False)
             with self.lock("migration"):
                 self._migrate()
         except (SQLAlchemyError, OSError, ValueError) as error:
@@ -38,8 +42,22 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Session]:
         """One transaction. All processes take turns to write: keep it short and never nest it."""
-        with Session(self._writer, expire_on_commit=False) as session, session.begin():
+        with self._sessions.begin() as session:
             yield session
+
+    @contextmanager
+    def watching(self, kind: type[Row], observer: Callable[[Row], None]) -> Iterator[None]:
+        """Shows the observer each row of that kind as this process inserts it."""
+
+        def notify(_session: Session, row: object) -> None:
+            if isinstance(row, kind):
+                observer(row)
+
+        event.listen(self._sessions, "pending_to_persistent", notify)
+        try:
+            yield
+        finally:
+            event.remove(self._sessions, "pending_to_persistent", notify)
 
     def empty_log(self) -> None:
         """SQLite's write-ahead log holds earlier versions of rows, deleted ones too."""

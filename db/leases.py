@@ -26,4 +26,6 @@ def take(session: Session, name: str, holder: str, lasts: timedelta) -> bool:
 
 
 def release(session: Session, name: str, holder: str) -> None:
-    session.execute(delete(Lease).where(Lease.name == name, Lease.holder == holder))
+    """Also sweeps up what dead processes left."""
+    ours = (Lease.name == name) & (Lease.holder == holder)
+    session.execute(delete(Lease).where(ours | (Lease.until < now())))

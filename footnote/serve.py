@@ -16,11 +16,15 @@ from bots.discord.connection import DiscordConnection
 from bots.hub import Hub, log_in
 from bots.slack.connection import SlackConnection, SlackSecrets
 from bots.store import Store
+from db.conversations import Exchange
 from db.documents import count_documents
 from db.errors import FootnoteError
 from db.inbox import queue_depth
 from footnote.app import App
 from footnote.jobs import schedule_jobs
+from footnote.jobs.leader import is_leading, running_when_leading
+from footnote.monitoring.logs import log_exchange
+from footnote.monitoring.metrics import Metrics
 from footnote.settings import Settings
 from footnote.web.dashboard import Dashboard
 from footnote.web.server import build_site, listening
@@ -60,7 +64,11 @@ class Server:
             stack.callback(self.store.close)
             for connection in self._connections:
                 stack.push_async_callback(connection.close)
-            site = build_site(self._readiness, self._routes)
+            metrics = Metrics(app.database, settings.monitoring, lambda: is_leading(self.scheduler))
+            for observer in (metrics.count, log_exchange):
+                stack.enter_context(app.database.watching(Exchange, observer))
+            routes = [*self._routes, web.get("/metrics", metrics.on_request)]
+            site = build_site(self._readiness, routes)
             Dashboard(app).mount(site)
             address = await stack.enter_async_context(listening(site, settings.web))
             # Before the models load, so that a bad token is reported at once.
@@ -68,8 +76,7 @@ class Server:
             await self._warn()
             await asyncio.to_thread(app.warm_up)
             schedule_jobs(self.scheduler, app)
-            self.scheduler.start()
-            stack.callback(self.scheduler.shutdown, wait=False)
+            await stack.enter_async_context(running_when_leading(self.scheduler, self.store))
             self._warm = True
             log.info("Serving on %s", address)
             await Hub(self._connections, logged_in, self._services()).run(self.stop)

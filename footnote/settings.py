@@ -19,6 +19,7 @@ from bots.settings import ChatSettings, DiscordSettings, LimitSettings, SlackSet
 from db.errors import FootnoteError
 from db.settings import DatabaseSettings, PrivacySettings
 from footnote.analytics.settings import AnalyticsSettings
+from footnote.monitoring.settings import MonitoringSettings
 from footnote.web.settings import WebSettings
 from knowledge.settings import KnowledgeSettings, SummarySettings, SyncSettings, WeaviateSettings
 from pipelines.actions.settings import RecordSettings, TicketSettings, ToolSettings
@@ -68,6 +69,7 @@ class Settings(BaseSettings):
     chat: ChatSettings = ChatSettings()
     limits: LimitSettings = LimitSettings()
     web: WebSettings = WebSettings()
+    monitoring: MonitoringSettings = MonitoringSettings()
     analytics: AnalyticsSettings = AnalyticsSettings()
     privacy: PrivacySettings = PrivacySettings()
 

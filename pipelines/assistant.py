@@ -11,6 +11,7 @@ from pipelines.graph import Graph
 from pipelines.memory import Memory
 from pipelines.messages import Outcome, Progress, Question, Reply
 from pipelines.prompts import Prompts
+from pipelines.subject import working_on
 from pipelines.turn import Turn
 
 logger = logging.getLogger(__name__)
@@ -29,6 +30,10 @@ class Assistant:
         self._prompts = prompts
 
     def answer(self, question: Question, on_progress: Progress | None = None) -> Reply:
+        with working_on(question.key):
+            return self._answer(question, on_progress)
+
+    def _answer(self, question: Question, on_progress: Progress | None) -> Reply:
         if earlier := self._memory.earlier_reply(question):
             return earlier
         start = perf_counter()

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from functools import partial
 
 import discord
+from sqlalchemy.exc import OperationalError
 
 from bots.chat import Receiver, RefusedError, UnavailableError, optional
 from bots.courier import address_of
@@ -65,7 +66,8 @@ class CatchUp:
             )
         while True:
             if is_connected():
-                await self.store.write(presence.note_seen, DISCORD, max(since, now() - OVERLAP))
+                with suppress(OperationalError):  # The database may be restarting.
+                    await self.store.write(presence.note_seen, DISCORD, max(since, now() - OVERLAP))
             await asyncio.sleep(NOTE_SECONDS)
 
     async def recount(self, address: Address, message_id: str) -> None:

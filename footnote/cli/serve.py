@@ -1,4 +1,3 @@
-import logging
 import os
 import signal
 import threading
@@ -22,10 +21,10 @@ def serve() -> None:
 def serve_until_signalled(app: "App") -> None:
     import asyncio
 
+    from footnote.monitoring.logs import format_logs
     from footnote.serve import Server
 
-    for handler in logging.root.handlers:
-        handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    format_logs(app.settings.monitoring)
     warnings.filterwarnings("ignore", module="slack_sdk.web.deprecation")
     # A thread in a slow model call cannot be stopped, and Python would wait for it.
     deadline = threading.Timer(app.settings.chat.shutdown_seconds + CLOSING_SECONDS, os._exit, [0])

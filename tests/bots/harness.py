@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import aiohttp
+from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import func, select
 
 from db.inbox import Incoming
@@ -50,6 +51,15 @@ async def probe(port, path="/readyz"):
             return response.status, await response.json()
     except (aiohttp.ClientError, TimeoutError):
         return None, None
+
+
+async def scrape(port, **headers):
+    """Each sample's value, by its name and then its labels' values."""
+    url = f"http://127.0.0.1:{port}/metrics"
+    async with aiohttp.request("GET", url, headers=headers, raise_for_status=True) as response:
+        families = text_string_to_metric_families(await response.text())
+    samples = (sample for family in families for sample in family.samples)
+    return {" ".join([each.name, *each.labels.values()]): each.value for each in samples}
 
 
 async def is_ready(port):

@@ -1,0 +1,1 @@
+"""What `footnote serve` tells its operators: metrics and logs."""

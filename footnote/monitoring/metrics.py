@@ -1,0 +1,97 @@
+"""Prometheus metrics. Counters are this process's own; gauges are read from the database."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+
+from aiohttp import web
+from prometheus_client import (
+    CONTENT_TYPE_PLAIN_0_0_4,
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    Metric,
+    ProcessCollector,
+    generate_latest,
+)
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.orm import Session
+
+from db import backlog
+from db.conversations import Exchange
+from db.database import Database
+from db.documents import count_documents
+from db.inbox import Incoming
+from db.outbox import Outgoing
+from footnote.monitoring.settings import MonitoringSettings
+from footnote.web.logins import same_secret
+
+SECONDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60)
+
+
+class Metrics:
+    def __init__(
+        self, database: Database, settings: MonitoringSettings, leads: Callable[[], bool]
+    ) -> None:
+        self._token = settings.metrics_token
+        self._registry = registry = CollectorRegistry()
+        registry.register(_State(database))
+        ProcessCollector(registry=registry)
+
+        def counter(name: str, meaning: str, *labels: str) -> Counter:
+            return Counter(f"footnote_{name}", meaning, labels, registry=registry)
+
+        self._questions = counter("questions", "Questions dealt with.", "platform", "outcome")
+        self._model_calls = counter("model_calls", "Calls to the language model.")
+        self._tokens = counter("model_tokens", "Tokens that those calls used.")
+        self._model_faults = counter("model_faults", "Questions on which the model failed.")
+        self._seconds = Histogram(
+            "footnote_answer_seconds",
+            "Time to work out a reply, without queueing and sending.",
+            ["outcome"],
+            buckets=SECONDS,
+            registry=registry,
+        )
+        leader = Gauge("footnote_runs_jobs", "Whether it runs scheduled jobs.", registry=registry)
+        leader.set_function(leads)
+
+    def count(self, exchange: Exchange) -> None:
+        self._questions.labels(exchange.platform, exchange.outcome).inc()
+        self._seconds.labels(exchange.outcome).observe(exchange.ms / 1000)
+        self._model_calls.inc(exchange.model_calls)
+        self._tokens.inc(exchange.tokens)
+        self._model_faults.inc(bool(exchange.model_fault))
+
+    async def on_request(self, request: web.Request) -> web.Response:
+        given = request.headers.get("Authorization", "")
+        if self._token and not same_secret(given, f"Bearer {self._token.get_secret_value()}"):
+            raise web.HTTPUnauthorized(headers={"WWW-Authenticate": "Bearer"})
+        body = await asyncio.to_thread(generate_latest, self._registry)
+        return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
+
+
+class _State(Collector):
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def collect(self) -> Iterator[Metric]:
+        try:
+            with self._database.read() as session:
+                gauges = list(_gauges(session))
+        except SQLAlchemyError:
+            gauges = []
+        gauges.append(("database_up", "Whether the database answered.", bool(gauges)))
+        for name, meaning, value in gauges:
+            yield GaugeMetricFamily(f"footnote_{name}", meaning, value)
+
+
+def _gauges(session: Session) -> Iterator[tuple[str, str, float]]:
+    for queue in (Incoming, Outgoing):
+        name, (count, age) = queue.__tablename__, backlog.unfinished(session, queue)
+        yield f"{name}_waiting", f"Unfinished items in the {name}.", count
+        yield f"{name}_oldest_seconds", "The age of the oldest of them.", age.total_seconds()
+    yield "documents", "Documents in all sources.", count_documents(session)
+    yield "sources_failing", "Sources that fail to sync.", backlog.count_failing_sources(session)
+    yield "tickets_waiting", "Tickets that wait for staff.", backlog.count_waiting_tickets(session)

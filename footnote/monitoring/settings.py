@@ -1,0 +1,14 @@
+from typing import Literal
+
+from pydantic import SecretStr
+
+from db.settings import SettingsGroup
+
+
+class MonitoringSettings(SettingsGroup):
+    """The log and the metrics of `footnote serve`."""
+
+    log_format: Literal["text", "json"] = "text"
+    """text, or json for one object on each line."""
+    metrics_token: SecretStr | None = None
+    """A bearer token that /metrics then asks for. Unset, it needs no login."""
