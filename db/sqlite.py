@@ -32,7 +32,7 @@ def connect(url: URL, lock_wait_seconds: int, **options: Any) -> Engine:
 
 @contextmanager
 def advisory_lock(engine: Engine, name: str, *, wait: bool) -> Iterator[bool]:
-    folder = Path(f"{engine.url.database}-locks")
+    folder = Path(engine.url.database or "").with_suffix(".locks")
     folder.mkdir(exist_ok=True)
     with ExitStack() as stack:
         try:
