@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, and_, func, or_, select
+from sqlalchemy import ColumnElement, and_, case, func, or_, select
 from sqlalchemy.orm import Session
 
 from db.conversations import Exchange
@@ -43,13 +43,17 @@ class Filters:
 
 @dataclass(frozen=True)
 class Totals:
-    outcomes: Counter[str]
-    model_calls: int
-    tokens: int
+    outcomes: Counter[str] = field(default_factory=Counter)
+    model_calls: int = 0
+    tokens: int = 0
 
     @property
     def questions(self) -> int:
         return self.outcomes.total()
+
+    def __add__(self, other: "Totals") -> "Totals":
+        calls, tokens = self.model_calls + other.model_calls, self.tokens + other.tokens
+        return Totals(self.outcomes + other.outcomes, calls, tokens)
 
 
 @dataclass(frozen=True)
@@ -81,18 +85,18 @@ def totals(session: Session, filters: Filters) -> Totals:
 
 def feedback(session: Session, filters: Filters, answers: Collection[str]) -> Feedback:
     """`answers` are the outcomes that invite a vote."""
-    votes = select(Vote.value, func.count()).join(Exchange).where(filters.clause)
-    counts = dict(session.execute(votes.group_by(Vote.value)).all())
-    unrated = select(func.count()).where(
-        filters.clause, Exchange.outcome.in_(answers), Exchange.id.not_in(select(Vote.exchange_id))
+    unrated = and_(Vote.value.is_(None), Exchange.outcome.in_(answers))
+    counts = (
+        func.count(case((each, 1))) for each in (Vote.value == UP, Vote.value == DOWN, unrated)
     )
-    return Feedback(counts.get(UP, 0), counts.get(DOWN, 0), session.execute(unrated).scalar_one())
+    query = select(*counts).outerjoin_from(Exchange, Vote).where(filters.clause)
+    return Feedback(*session.execute(query).one())
 
 
 def latencies(session: Session, filters: Filters, outcomes: Collection[str]) -> Counter[int]:
     """How many replies took each number of milliseconds."""
-    query = select(Exchange.ms).where(filters.clause, Exchange.outcome.in_(outcomes))
-    return Counter(session.connection().scalars(query).all())
+    query = select(Exchange.ms, func.count()).where(filters.clause, Exchange.outcome.in_(outcomes))
+    return Counter(dict(session.execute(query.group_by(Exchange.ms)).all()))
 
 
 def first_asked_at(session: Session) -> datetime | None:

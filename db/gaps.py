@@ -45,22 +45,19 @@ def ranked_topics(
     session: Session, filters: Filters, among: ColumnElement[bool], rows: slice
 ) -> list[Demand]:
     """Those that most people asked about come first."""
-    people = func.count((Exchange.platform + ":" + Exchange.user).distinct())
-    last = func.max(Exchange.created_at)
+    people, count = func.count(Asked.person.distinct()), func.count()
+    latest = func.max(Asked.exchange_id).label("latest")
     tallies = (func.count(case((each, 1))) for each in (Asked.unanswered, _downvoted()))
     query = (
-        select(Asked.topic_id, func.count(), people, *tallies, last)
-        .join_from(Exchange, Asked)
-        .where(filters.clause, among)
+        select(Asked.topic_id, count, people, *tallies, latest)
+        .where(_within(filters), among)
         .group_by(Asked.topic_id)
-        .order_by(people.desc(), func.count().desc(), last.desc(), Asked.topic_id)
+        .order_by(people.desc(), count.desc(), latest.desc())
     )
-    return [Demand(*row) for row in session.execute(query.slice(rows.start, rows.stop))]
-
-
-def count_topics(session: Session, filters: Filters, among: ColumnElement[bool]) -> int:
-    query = select(func.count(Asked.topic_id.distinct())).join_from(Exchange, Asked)
-    return session.execute(query.where(filters.clause, among)).scalar_one()
+    ranked = session.execute(query.slice(rows.start, rows.stop)).all()
+    dated = select(Exchange.id, Exchange.created_at)
+    times = dict(session.execute(dated.where(Exchange.id.in_(row.latest for row in ranked))).all())
+    return [Demand(*row[:-1], times[row.latest]) for row in ranked if row.latest in times]
 
 
 def commonest_wordings(
@@ -77,8 +74,7 @@ def commonest_wordings(
             func.max(Asked.exchange_id).label("latest"),
             func.row_number().over(partition_by=Asked.topic_id, order_by=order).label("rank"),
         )
-        .join_from(Exchange, Asked)
-        .where(filters.clause, among, Asked.topic_id.in_(topic_ids))
+        .where(_within(filters), among, Asked.topic_id.in_(topic_ids))
         .group_by(Asked.topic_id, Asked.wording)
         .subquery()
     )
@@ -134,6 +130,12 @@ def dismiss(session: Session, topic_id: int) -> None:
 def restore(session: Session, topic_id: int) -> None:
     dismissed = update(Asked).where(in_topic(topic_id), Asked.dismissed)
     session.execute(dismissed.values(closed_at=None, dismissed=False))
+
+
+def _within(filters: Filters) -> ColumnElement[bool]:
+    if filters == Filters():
+        return true()
+    return Asked.exchange_id.in_(select(Exchange.id).where(filters.clause))
 
 
 def _downvoted() -> ColumnElement[bool]:

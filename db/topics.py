@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, Index, delete, insert, select, update
+from sqlalchemy import ForeignKey, Index, delete, func, insert, select, update
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from db.base import Base
@@ -24,7 +24,10 @@ class Asked(Base):
     """What analytics made of one counted exchange."""
 
     __tablename__ = "asked"
-    __table_args__ = (Index(None, "topic_id", "wording"),)
+    # Ranking topics reads this index alone, and in order.
+    __table_args__ = (
+        Index("ix_asked_demand", "topic_id", "person", "unanswered", "answered", "closed_at"),
+    )
 
     exchange_id: Mapped[int] = mapped_column(
         ForeignKey("exchanges.id", ondelete="CASCADE"), primary_key=True
@@ -33,7 +36,9 @@ class Asked(Base):
     """Unset for what is no question, such as thanks."""
     wording: Mapped[str] = mapped_column(index=True)
     """A digest that questions in the same words share."""
-    unanswered: Mapped[bool] = mapped_column(default=False, index=True)
+    person: Mapped[str]
+    """A digest of who asked."""
+    unanswered: Mapped[bool] = mapped_column(default=False)
     """It was declined for want of a document."""
     answered: Mapped[bool] = mapped_column(default=False)
     checked_at: Mapped[datetime]
@@ -58,6 +63,13 @@ class Cited(Base):
 def ungrouped_ids(session: Session) -> list[int]:
     grouped = select(Asked.exchange_id).where(Asked.exchange_id == Exchange.id)
     return sorted(session.scalars(select(Exchange.id).where(Exchange.counted, ~grouped.exists())))
+
+
+def newest_ungrouped_ids(session: Session, limit: int) -> list[int]:
+    """Quick, as it looks only past the last exchange that was grouped."""
+    last = session.scalar(select(func.max(Asked.exchange_id))) or 0
+    query = select(Exchange.id, Exchange.counted).where(Exchange.id > last).order_by(Exchange.id)
+    return [each for each, counted in session.execute(query.limit(limit)) if counted]
 
 
 def exchanges_by_id(session: Session, ids: Collection[int]) -> dict[int, Exchange]:

@@ -1,6 +1,6 @@
 """Files each new question under the topic nearest in meaning. Nothing is grouped twice."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from more_itertools import chunked
@@ -36,10 +36,10 @@ class Grouper:
         self._embedder = embedder
         self._same_meaning = same_meaning
 
-    def group(self, limit: int | None = None) -> None:
+    def group(self, pending: Callable[[Session], list[int]] = topics.ungrouped_ids) -> None:
         with self._database.read() as session:
-            pending = topics.ungrouped_ids(session)[:limit]
-        for batch in chunked(pending, _BATCH):
+            ids = pending(session)
+        for batch in chunked(ids, _BATCH):
             self._group(batch)
 
     def _group(self, ids: Sequence[int]) -> None:
@@ -119,6 +119,7 @@ def _file(session: Session, exchange: Exchange, topic_id: int | None) -> None:
             exchange_id=exchange.id,
             topic_id=topic_id,
             wording=_wording(exchange),
+            person=digest(exchange.platform, exchange.user),
             unanswered=exchange.outcome == Outcome.DECLINED and not excused,
             answered=exchange.outcome == Outcome.ANSWERED,
             checked_at=exchange.created_at,

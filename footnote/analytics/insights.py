@@ -1,6 +1,7 @@
 """Topics and gaps as the dashboard and the report read them, and the work that keeps them fresh."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from db import gaps
 from db.conversations import Exchange
 from db.figures import Filters
 from db.gaps import Demand
-from db.topics import Asked, drop_empty_topics
+from db.topics import Asked, drop_empty_topics, newest_ungrouped_ids
 from footnote.analytics.closing import Closer
 from footnote.analytics.grouping import Grouper, query_of
 from knowledge.access import Scope
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from footnote.app import App
 
 _WORDINGS = 10
-_GROUPED_WHILE_WAITING = 30
+_GROUPED_WHILE_WAITING = 50
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class Analytics:
         """Groups the last few questions for a reader who is waiting."""
         with self._database.lock("grouping", wait=False) as held:
             if held:
-                self._grouper().group(_GROUPED_WHILE_WAITING)
+                self._grouper().group(partial(newest_ungrouped_ids, limit=_GROUPED_WHILE_WAITING))
 
     def _groups(self, filters: Filters, among: ColumnElement[bool], rows: slice) -> list[Group]:
         with self._database.read() as session:

@@ -29,6 +29,7 @@ _PAGES: dict[str, View] = {
     f"/gaps/{_ID}": topics.gap,
     "/conversations": conversations.conversation_list,
     f"/exchanges/{_ID}": conversations.exchange,
+    "/rated.jsonl": conversations.rated,
     "/documents": documents.documents,
     "/tickets": tickets.ticket_list,
     "/tickets/{id}": tickets.ticket,

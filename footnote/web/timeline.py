@@ -1,7 +1,6 @@
 """Questions over time, in the operator's own hours, days or weeks."""
 
 import math
-from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from itertools import count, pairwise, takewhile
@@ -9,7 +8,7 @@ from itertools import count, pairwise, takewhile
 from sqlalchemy.orm import Session
 
 from db import figures
-from db.figures import Filters
+from db.figures import Filters, Totals
 from pipelines.messages import Outcome
 
 SERIES = {
@@ -25,8 +24,12 @@ _LABELS = 5
 @dataclass(frozen=True)
 class Bar:
     label: str
-    counts: Counter[str]
-    """By series."""
+    totals: Totals
+
+    @property
+    def series(self) -> dict[str, int]:
+        outcomes = self.totals.outcomes
+        return {name: sum(outcomes[each] for each in kinds) for name, kinds in SERIES.items()}
 
 
 @dataclass(frozen=True)
@@ -35,9 +38,13 @@ class Timeline:
     bars: list[Bar]
 
     @property
+    def totals(self) -> Totals:
+        return sum((bar.totals for bar in self.bars), Totals())
+
+    @property
     def ceiling(self) -> int:
         """A round and even number that no bar passes, so that half of it is whole."""
-        tallest = max([2, *(bar.counts.total() for bar in self.bars)])
+        tallest = max([2, *(bar.totals.questions for bar in self.bars)])
         unit = 10 ** (len(str(tallest)) - 1)
         return int(math.ceil(tallest / unit / 2) * unit * 2)
 
@@ -56,9 +63,7 @@ def timeline(session: Session, filters: Filters, zone: tzinfo | None, now: datet
     bars = []
     for start, end in pairwise([*starts, midnight + step * len(starts)]):
         during = replace(filters, since=start.astimezone(UTC), until=end.astimezone(UTC))
-        outcomes = figures.totals(session, during).outcomes
-        counts = {series: sum(outcomes[each] for each in kinds) for series, kinds in SERIES.items()}
-        bars.append(Bar(label.format(start), Counter(counts)))
+        bars.append(Bar(label.format(start), figures.totals(session, during)))
     return Timeline(name, bars)
 
 

@@ -335,6 +335,7 @@ def upgrade() -> None:
         sa.Column("exchange_id", sa.Integer(), nullable=False),
         sa.Column("topic_id", sa.Integer(), nullable=True),
         sa.Column("wording", sa.Text(), nullable=False),
+        sa.Column("person", sa.Text(), nullable=False),
         sa.Column("unanswered", sa.Boolean(), nullable=False),
         sa.Column("answered", sa.Boolean(), nullable=False),
         sa.Column("checked_at", sa.DateTime(), nullable=False),
@@ -350,9 +351,10 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("asked", schema=None) as batch_op:
         batch_op.create_index(
-            batch_op.f("ix_asked_topic_id_asked_wording"), ["topic_id", "wording"], unique=False
+            "ix_asked_demand",
+            ["topic_id", "person", "unanswered", "answered", "closed_at"],
+            unique=False,
         )
-        batch_op.create_index(batch_op.f("ix_asked_unanswered"), ["unanswered"], unique=False)
         batch_op.create_index(batch_op.f("ix_asked_wording"), ["wording"], unique=False)
 
     op.create_table(

@@ -4,7 +4,8 @@ from db import figures
 from db.feedback import DOWN, UP
 from db.figures import Selection
 from db.topics import Asked, exchanges_by_id
-from footnote.web.pages.common import filtered_page
+from footnote.evaluation.rated import rated_lines
+from footnote.web.pages.common import attachment, filtered_page
 from footnote.web.rendering import Page
 from footnote.web.visit import Visit
 from pipelines.messages import Outcome
@@ -39,3 +40,8 @@ def exchange(visit: Visit) -> Page:
         votes = figures.votes_on(session, [each.id for each in conversation])
         asked = session.get(Asked, wanted)
     return Page("exchange", exchange=found, conversation=conversation, votes=votes, asked=asked)
+
+
+def rated(visit: Visit) -> web.Response:
+    text = "".join(f"{line}\n" for line in rated_lines(visit.app.database))
+    return web.Response(text=text, headers=attachment("rated.jsonl", "application/x-ndjson"))

@@ -20,11 +20,11 @@ def overview(visit: Visit) -> Page:
     app, filters = visit.app, visit.filters
     app.analytics.catch_up()
     with app.database.read() as session:
-        totals = figures.totals(session, filters)
         feedback = figures.feedback(session, filters, RATEABLE)
         latencies = figures.latencies(session, filters, _REAL_QUESTIONS)
         chart = timeline(session, filters, app.settings.analytics.timezone, now())
         waiting = count_waiting(session)
+    totals = chart.totals
     return filtered_page(
         visit,
         "overview",

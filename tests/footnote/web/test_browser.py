@@ -1,0 +1,197 @@
+"""The dashboard in real headless Chromium."""
+
+import shutil
+import threading
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from footnote.demo.replay import replay, script
+from footnote.demo.sample import load_company
+from pipelines.messages import Asker, Outcome, Reply
+from tests.footnote.traffic import ask, store, vote
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="There is no chromium on PATH.")
+OFFLINE = [
+    "--disable-background-networking",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+PAGES = [
+    *("/", "/questions", "/gaps", "/gaps/1", "/conversations", "/exchanges/1", "/documents"),
+    *("/tickets", "/tickets/T-1", "/answers", "/answers/1", "/chat"),
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+
+
+@pytest.fixture
+def enter(browser, visit):
+    """Logs in on the way to a page. Any script error or blocked resource fails the test."""
+    context, faults = browser.new_context(), []
+
+    def open_page(app, path="/"):
+        visitor, page = visit(app), context.new_page()
+        page.on("pageerror", faults.append)
+        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
+        page.go = lambda path: page.goto(f"{visitor.base_url}{path}")
+        page.go(path)
+        page.get_by_label("Your name").fill("Dana")
+        page.get_by_label("Password").fill(visitor.PASSWORD)
+        press(page, "Log in")
+        return page
+
+    yield open_page
+    context.close()
+    assert faults == []
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+    page.wait_for_load_state()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).first.click()
+
+
+def chat(page, text):
+    page.get_by_label("Question").fill(text)
+    press(page, "Ask")
+    return page.locator(".bubble.bot").last
+
+
+def test_the_demo_fills_a_dashboard_that_filters(enter, make_app):
+    app, lines = make_app(), list(script())
+    load_company(app)
+    for line in lines + lines:
+        replay(app, line)
+    app.analytics.refresh()
+    page = enter(app)
+
+    expect(page.locator(".tiles dd").first).to_have_text(str(len(lines)))
+    expect(page.locator(".rows .title").first).to_contain_text("gift card")
+    assert page.locator(".chart rect").last.bounding_box()["height"] > 0
+    page.get_by_label("Platform").select_option("slack")
+    page.wait_for_url("**platform=slack*")
+    follow(page, "Gaps")
+    expect(page.locator(".title").first).to_contain_text("parental leave")
+    follow(page, "Conversations")
+    with page.expect_download() as download:
+        follow(page, "Export CSV")
+    assert "discord" not in Path(download.value.path()).read_text()
+
+
+def test_every_page_keeps_text_as_text_and_fits_a_phone_in_light_and_dark(enter, make_app):
+    app = make_app()
+    nasty = '"></textarea><b id=x>[a](javascript:alert(1)) ![b](/pixel) {{ 7*7 }} ' + "w" * 90
+    section = {"document": nasty, "section": nasty}
+    exchange = store(
+        app,
+        nasty,
+        "answered",
+        link="javascript:alert(1)",
+        sources=[section | {"url": "javascript:alert(1)", "quote": nasty}],
+        trace={
+            "queries": [nasty],
+            "sections": [section | {"score": 1}],
+            "tool_calls": [{"tool": nasty, "result": nasty}],
+            "removed": [{"text": nasty, "reason": nasty}],
+        },
+        **dict.fromkeys(("reply", "channel", "user_name", "conversation"), nasty),
+    )
+    vote(app, exchange)
+    app.desk.open_from_exchange(exchange, Asker("ann"))
+    app.curator.write(nasty, nasty, nasty, link="/gaps/1")
+    page = enter(app)
+    page.set_viewport_size({"width": 360, "height": 700})
+
+    for path in PAGES:
+        assert page.go(path).status == 200
+        assert page.locator("#x, img, [href^=javascript]").count() == 0, path
+        assert path == "/chat" or "<b id=x>" in page.locator("main").text_content(), path
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+    backgrounds = []
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        backgrounds.append(page.evaluate("getComputedStyle(document.body).backgroundColor"))
+    assert backgrounds == ["rgb(246, 246, 243)", "rgb(18, 20, 24)"]
+
+
+def test_a_gap_is_answered_on_the_spot_and_the_answer_is_kept_up(enter, demo):
+    ask(demo, "Do you sell gift cards?")
+    page = enter(demo, "/gaps")
+    follow(page, "Answer")
+    press(page, "Dismiss gap")
+    follow(page, "Closed")
+    follow(page, "Do you sell gift cards?")
+    press(page, "Reopen gap")
+    page.get_by_label("Answer").fill("Yes, for $25.")
+    page.get_by_label("Who may read it").select_option("public")
+    press(page, "Save answer")
+    expect(page.locator(".top")).to_contain_text("Answered by curated/1")
+
+    follow(page, "Edit")
+    page.locator("[name=answer]").fill("Yes, for $50.")
+    press(page, "Publish as internal")
+    assert "$50" in ask(demo, "Can I buy a gift card?", audiences=["internal"]).text
+    assert ask(demo, "Can I buy a gift card?").outcome == "declined"
+    with page.expect_download() as download:
+        follow(page, "Export Markdown")
+    assert "Dana" in Path(download.value.path()).read_text()
+
+    follow(page, "Edit")
+    page.on("dialog", lambda dialog: dialog.accept())
+    press(page, "Remove")
+    expect(page.locator(".empty")).to_be_visible()
+
+
+def test_a_ticket_is_claimed_answered_and_resolved_from_its_link(enter, make_app):
+    app = make_app()
+    app.desk.open_from_exchange(store(app, "Do you sell gift cards?"), Asker("ann"))
+    page = enter(app, "/tickets/T-1")
+    press(page, "Claim")
+    expect(page.locator(".top .badge")).to_have_text("claimed")
+    page.get_by_label("Reply").fill("Let me check.")
+    press(page, "Send reply")
+    expect(page.locator(".bubble.staff")).to_have_count(1)
+    page.get_by_label("Reply").fill("We do.")
+    page.get_by_label("Keep it as a curated answer").check()
+    press(page, "Resolve")
+    expect(page.locator(".top .badge")).to_have_text("resolved")
+
+    said = [(each.author, each.text, each.reuse) for each in app.desk.find("T-1").entries[-2:]]
+    assert said == [("Dana", "Let me check.", False), ("Dana", "We do.", True)]
+
+
+def test_the_chat_answers_as_the_chosen_audience(enter, demo):
+    page, question = enter(demo, "/chat"), "How many days of paid leave do employees get?"
+    expect(chat(page, question).locator(".badge")).to_have_text("declined")
+    page.get_by_label("Audience").select_option("public internal")
+    expect(chat(page, question)).to_contain_text("26 days")
+    follow(page, "Trace")
+    expect(page.locator("table")).to_contain_text("Paid time off")
+
+
+def test_the_chat_shows_a_draft_while_the_reply_is_still_being_written(enter, make_app):
+    seen = threading.Event()
+
+    class Hesitant:
+        def answer(self, _question, on_progress):
+            on_progress("First <b id=x>part</b>.")
+            assert seen.wait(60)
+            return Reply(Outcome.ANSWERED, "All of it.", exchange_id=1)
+
+    app = make_app()
+    app.assistant = Hesitant()
+    bubble = chat(enter(app, "/chat"), "Well?")
+    expect(bubble).to_have_text("First <b id=x>part</b>.")
+    seen.set()
+    expect(bubble).to_contain_text("All of it.")

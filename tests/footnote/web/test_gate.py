@@ -1,0 +1,111 @@
+import logging
+import stat
+
+import pytest
+
+from footnote.settings import Settings
+from footnote.web.dashboard import _FORMS, _PAGES
+from footnote.web.logins import GUESS_SECONDS, GUESSES, LOGIN_SECONDS, Logins, dashboard_password
+from pipelines.messages import Asker
+from tests.footnote.traffic import store
+
+
+def concrete(routes):
+    return [each.replace(r"{id:\d{1,9}}", "1").replace("{id}", "T-1") for each in routes]
+
+
+def test_every_page_and_form_needs_a_login(visit, make_app):
+    visitor = visit(make_app())
+    for path in [*concrete(_PAGES), "/conversations.csv"]:
+        assert visitor.get(path).headers["Location"].startswith("/login?next=")
+    for path in [*concrete(_FORMS), "/chat"]:
+        assert visitor.submit(path).status_code == 401
+
+
+def test_a_form_needs_its_token_whatever_the_origin(visit, make_app):
+    app = make_app()
+    app.desk.open_from_exchange(store(app, "Help"), Asker("ann"))
+    visitor = visit(app)
+    before_login = visitor.token()
+    assert visitor.post("/login", data={"password": visitor.PASSWORD}).status_code == 403
+    visitor.log_in()
+
+    for path in [*concrete(_FORMS), "/chat", "/logout"]:
+        assert visitor.post(path).status_code == 403
+    own, good = str(visitor.base_url), visitor.token()
+    for origin, token, status in [
+        (own, "", 403),
+        (own, before_login, 403),
+        (own, "é", 403),
+        ("https://elsewhere.example", good, 403),
+        ("null", good, 403),
+        (own, good, 303),
+    ]:
+        assert app.desk.find("T-1").status == "open"
+        sent = visitor.post("/tickets/T-1/claim", data={"token": token}, headers={"Origin": origin})
+        assert sent.status_code == status
+
+
+def test_logging_out_ends_the_cookie_and_keeps_what_was_typed(visit, make_app):
+    visitor = visit(make_app()).log_in()
+    visitor.submit("/logout")
+    assert visitor.get("/").status_code == 303
+    assert "A long reply" in visitor.submit("/tickets/T-1/reply", text="A long reply").text
+
+
+def test_guessing_is_stopped_even_for_the_right_password(visit, make_app):
+    visitor = visit(make_app())
+    for _ in range(GUESSES):
+        assert visitor.submit("/login", password="wrông").status_code == 401
+    refused = visitor.submit("/login", password=visitor.PASSWORD)
+    assert refused.status_code == 429
+    assert 0 < int(refused.headers["Retry-After"]) <= GUESS_SECONDS
+
+
+def test_limits_are_by_address_and_overall_and_like_logins_they_end():
+    clock = [0]
+    logins = Logins("right", lambda: clock[0])
+    cookie = logins.log_in("right", "Dana", "a")
+    for _ in range(GUESSES):
+        logins.log_in("wrong", "", "a")
+    assert (logins.wait("a"), logins.wait("b")) == (GUESS_SECONDS, 0)
+    for address in range(100):
+        logins.log_in("wrong", "", str(address))
+    assert logins.wait("b")
+    clock[0] = GUESS_SECONDS
+    assert (logins.wait("a"), logins.name_of(cookie)) == (0, "Dana")
+    clock[0] = LOGIN_SECONDS
+    assert logins.name_of(cookie) is None
+
+
+def test_a_login_leads_on_only_within_the_dashboard(visit, make_app):
+    visitor = visit(make_app())
+    for wanted, reached in [
+        ("/tickets/T-1", "/tickets/T-1"),
+        ("//elsewhere.example", "/"),
+        ("/%5Celsewhere.example", "/"),
+        ("/%09/elsewhere.example", "/"),
+        ("https://elsewhere.example", "/"),
+    ]:
+        response = visitor.submit(f"/login?next={wanted}", password=visitor.PASSWORD)
+        assert response.headers["Location"] == reached
+
+
+@pytest.mark.parametrize(("url", "secure"), [(None, False), ("https://bot.example", True)])
+def test_the_cookie_and_the_policy_are_strict(visit, make_app, url, secure):
+    headers = visit(make_app(web={"url": url})).get("/login").headers
+    assert "HttpOnly" in headers["Set-Cookie"]
+    assert ("Secure" in headers["Set-Cookie"]) == secure
+    assert headers["Content-Security-Policy"].startswith("default-src 'none'")
+    assert "unsafe" not in headers["Content-Security-Policy"]
+
+
+def test_with_no_password_one_is_made_kept_private_and_not_logged(home, caplog):
+    home.mkdir()
+    caplog.set_level(logging.INFO)
+    password, file = dashboard_password(Settings()), home / "dashboard-password"
+    assert len(password) >= 20
+    assert dashboard_password(Settings()) == password == file.read_text().strip()
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    assert str(file) in caplog.text
+    assert password not in caplog.text
