@@ -155,7 +155,9 @@ class Answering:
         unresolved = await self.store.read(tickets.unresolved_in, conversation)
         if unresolved or message.address.direct:
             question = await self.question_of(message, message.address, conversation)
-            return await asyncio.to_thread(self.desk.add_message, question)
+            return await asyncio.to_thread(
+                self.desk.add_message, question, direct=message.address.direct
+            )
         return None
 
     async def _pointed_at(self, mention: Message) -> Message:

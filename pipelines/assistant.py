@@ -1,6 +1,7 @@
 import logging
 import re
 import traceback
+from collections.abc import Callable
 from dataclasses import replace
 from time import perf_counter
 
@@ -24,10 +25,13 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 class Assistant:
     """Answers each question once, and stores the exchange."""
 
-    def __init__(self, graph: Graph, memory: Memory, prompts: Prompts) -> None:
+    def __init__(
+        self, graph: Graph, memory: Memory, prompts: Prompts, pass_to_ticket: Callable[[Turn], None]
+    ) -> None:
         self._graph = graph
         self._memory = memory
         self._prompts = prompts
+        self._pass_to_ticket = pass_to_ticket
 
     def answer(self, question: Question, on_progress: Progress | None = None) -> Reply:
         with working_on(question.key):
@@ -53,6 +57,7 @@ class Assistant:
         if len(turn.question.text) > LONGEST_QUESTION:
             limit = f"{LONGEST_QUESTION:,}"
             return Reply(Outcome.LIMITED, self._prompts.phrase("too_long", limit=limit))
+        self._pass_to_ticket(turn)
         try:
             return self._graph.reply_to(turn)
         except PipelineRuntimeError as error:

@@ -42,6 +42,9 @@ class Decliner:
         text = self._speaker.say(turn, refusal.phrase)
         if refusal.phrase != "decline" or not turn.question.may_act:
             return {"reply": Reply(Outcome.DECLINED, text)}
+        if turn.ticket_id:
+            text += " " + self._prompts.phrase("on_ticket", ticket=turn.ticket_id)
+            return {"reply": Reply(Outcome.DECLINED, text)}
         address = self._searcher.contact(turn.question.place.scope)
         if address and not self._privacy.withholds(address):
             text += " " + self._prompts.phrase("contact", address=address)

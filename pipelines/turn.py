@@ -40,6 +40,8 @@ class Turn(Usage):
     trace: Trace = field(default_factory=Trace)
     retrieved: tuple[str, ...] = ()
     drew_on: set[str] = field(default_factory=set)
+    ticket_id: str | None = None
+    """The ticket that the message was added to."""
 
     @property
     def may_call_model(self) -> bool:

@@ -87,4 +87,4 @@ class Answering:
                 speaker, prompts, self._knowledge.searcher, privacy, concierge.offer_person
             ),
         )
-        return Assistant(graph, self.memory, prompts)
+        return Assistant(graph, self.memory, prompts, concierge.pass_to_ticket)

@@ -81,14 +81,15 @@ class Case:
         self.dialogue.serial, self.dialogue.product = serial, product
 
     def note_problem(self, reading: Reading, *, unsolved: bool = False) -> None:
-        """Keeps the first report of trouble, and after it the latest."""
+        """Keeps the first report of trouble, and after it the latest two."""
         text = " ".join(reading.text.split())
-        first = (self.dialogue.problem or "").partition("\n")[0]
+        problem = self.dialogue.problem or ""
         if not self.has_trouble:
             self.dialogue.problem = text
-        elif text not in first and (unsolved or reading.reports_trouble):
-            stop = "" if first.endswith((".", "!", "?")) else "."
-            self.dialogue.problem = f"{first}{stop}\n{text}"
+        elif text not in problem and (unsolved or reading.reports_trouble):
+            stop = "" if problem.endswith((".", "!", "?")) else "."
+            first, *later = f"{problem}{stop}\n{text}".split("\n")
+            self.dialogue.problem = "\n".join([first, *later[-2:]])
 
     def absorb(self, reading: Reading) -> None:
         """Notes what a message is about, when it asked for no lookup."""

@@ -81,6 +81,11 @@ class Concierge:
         ]
         return {"reply": reply}
 
+    def pass_to_ticket(self, turn: Turn) -> None:
+        """Adds the message to the unresolved ticket that its asker has in this conversation."""
+        if turn.question.may_act and (ticket := self._toolbox.desk.add_message(turn.question)):
+            turn.ticket_id = ticket.id
+
     def offer_person(self, turn: Turn) -> None:
         """Notes that the reply to this turn offers a person, so that "yes" opens a ticket."""
         if turn.question.may_act and turn.question.conversation:

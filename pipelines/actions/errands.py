@@ -5,20 +5,15 @@ from dataclasses import replace
 
 from db.records import Order, Product, Record
 from pipelines.actions.case import Case
-from pipelines.actions.reading import names
+from pipelines.actions.reading import names, warranty_terms
 from pipelines.actions.reading.intents import Intent, Reading, Request
 from pipelines.actions.reading.references import Label, Reference
 from pipelines.actions.reading.rules.common import ASKS_ABOUT_REFERENCE, CORRECTION
 from pipelines.actions.reading.rules.orders import UNNAMED_ORDER
 from pipelines.actions.reading.rules.people import GIVES_DETAILS
-from pipelines.actions.reading.rules.products import (
-    ACCIDENT,
-    COMPLAINT,
-    ON_ARRIVAL,
-    UNNAMED_PRODUCT,
-    WHAT_IT_COVERS,
-)
+from pipelines.actions.reading.rules.products import COMPLAINT, UNNAMED_PRODUCT, WHAT_IT_COVERS
 from pipelines.actions.reading.words import plain
+from pipelines.actions.remedies import remedy
 from pipelines.actions.results import UNANSWERED, Result, ToolError, failure
 from pipelines.actions.toolbox import Toolbox
 from pipelines.actions.tools import calculator, orders, tickets, warranty, weather
@@ -43,7 +38,7 @@ class Errand:
             return results
         passage = self._other_answer()
         if warranty.TOOL in tools and all(each.outcome is Outcome.ACTED for each in results):
-            passage = passage or self._policy()
+            passage = passage or self._advice()
         return [*results, passage] if passage else results
 
     def _serve(self, request: Request) -> list[Result]:
@@ -51,6 +46,7 @@ class Errand:
             Intent.PERSON: (tickets.CREATE, self._person),
             Intent.TICKET_STATUS: (tickets.STATUS, self._ticket_status),
             Intent.COMPLAINT: (warranty.TOOL, self._complaint),
+            Intent.UNSOLVED: (tickets.CREATE, self._unsolved),
             Intent.WARRANTY: (warranty.TOOL, self._warranty),
             Intent.PRODUCTS: (warranty.LIST, self._products),
             Intent.ORDER: (orders.TOOL, self._order),
@@ -94,6 +90,13 @@ class Errand:
         case.note_problem(reading, unsolved=True)
         first, *others = self._statuses()
         return [replace(first, text=f"I'm sorry to hear that. {first.text}"), *others]
+
+    def _unsolved(self, request: Request) -> list[Result]:
+        if not self._case.dialogue.problem:
+            return []
+        self._case.note_problem(self._reading, unsolved=True)
+        text = "I'm sorry that hasn't solved it."
+        return [Result(text, outcome=Outcome.CLARIFIED, offers_ticket=True)]
 
     def _warranty(self, request: Request) -> list[Result]:
         case, reading = self._case, self._reading
@@ -171,19 +174,19 @@ class Errand:
         result = weather.weather(self._toolbox.settings, request.argument)
         return [result] if request.firm or result.text != weather.UNKNOWN_PLACE else []
 
-    def _policy(self) -> Result | None:
+    def _advice(self) -> Result | None:
         """What the documents say about the kind of trouble that was reported."""
         case = self._case
         if not case.has_trouble:
             return None
         problem = plain(case.dialogue.problem or "")
-        if ACCIDENT.search(problem) and not ON_ARRIVAL.search(problem):
-            query = "Does the warranty cover accidental damage?"
-        elif COMPLAINT.search(problem) and self._is_covered():
-            query = "Does the warranty cover a defective product?"
-        else:
-            return None
-        return self._toolbox.look_up(case, query)
+        if warranty_terms.is_accident(problem):
+            return self._toolbox.look_up(case, warranty_terms.ACCIDENTAL_DAMAGE)
+        if found := remedy(self._toolbox, case):
+            return found
+        if COMPLAINT.search(problem) and self._is_covered():
+            return self._toolbox.look_up(case, warranty_terms.DEFECT)
+        return None
 
     def _is_covered(self) -> bool:
         """A promise of free repair would mislead somebody whose warranty has ended."""
@@ -200,10 +203,11 @@ class Errand:
         return found or UNANSWERED
 
     def _note_question(self, request: Request) -> None:
-        if not (request.follows_up and self._case.dialogue.problem):
-            self._case.note_problem(self._reading)
-        elif self._reading.reports_trouble:
-            self._case.note_problem(self._reading, unsolved=True)
+        case, reading = self._case, self._reading
+        if not (request.follows_up and case.dialogue.problem):
+            case.note_problem(reading)
+        elif not names.only_names(reading.words, case.dialogue.product_names or []):
+            case.note_problem(reading, unsolved=True)
 
     def _finds(self, model: type[Record]) -> bool:
         return any(self._case.find(model, each) for each in self._identifiers(model))

@@ -5,6 +5,7 @@ from haystack import component
 from knowledge.search import Searcher
 from knowledge.sections import title_of
 from knowledge.terms import terms
+from pipelines.actions.reading.warranty_terms import general_question
 from pipelines.retrieval.findings import Search
 from pipelines.routing.insults import without_abuse
 from pipelines.turn import Turn
@@ -41,7 +42,7 @@ class FirstSearch:
         other = _SAME_QUESTION_OF.fullmatch(text)
         if whole and other and (swapped := self._swapped(turn, whole[-1], other[1])):
             return {"search": Search(turn, swapped, standalone=True)}
-        return {"search": Search(turn, text)}
+        return {"search": Search(turn, general_question(text) or text)}
 
     def _swapped(self, turn: Turn, question: str, subject: str) -> str | None:
         """The question with its subject replaced, where both subjects are documents' titles."""

@@ -14,4 +14,8 @@ _REMEDY = re.compile(r"troubleshoot|^\W*(?:problem|symptom|issue|fault)s?(?::| \
 
 def is_remedy_for(query: str, text: str) -> bool:
     """Whether the query tells of a fault, and the text is of the kind that mends one."""
-    return bool(_SYMPTOM.search(query) and _REMEDY.search(text))
+    return bool(_SYMPTOM.search(query)) and is_remedy(text)
+
+
+def is_remedy(text: str) -> bool:
+    return bool(_REMEDY.search(text))

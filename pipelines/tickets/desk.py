@@ -85,10 +85,10 @@ class TicketDesk:
                 about.awaiting = CONSENT
                 save_dialogue(session, about)
 
-    def add_message(self, question: Question) -> Ticket | None:
+    def add_message(self, question: Question, *, direct: bool = False) -> Ticket | None:
         """Passes a message on to the unresolved ticket that its author has there, if any."""
         with self._database.read() as session:
-            found = _ticket_for_message(session, question)
+            found = _ticket_for_message(session, question, direct)
         if found is None:
             return None
         with self._database.write() as session:
@@ -224,12 +224,12 @@ def _same_matter(ticket: Ticket, about: Dialogue) -> bool:
     return not any(old and new and old != new for old, new in pairs)
 
 
-def _ticket_for_message(session: Session, question: Question) -> Ticket | None:
+def _ticket_for_message(session: Session, question: Question, direct: bool) -> Ticket | None:
     asker, place = question.asker, question.place
     for ticket in tickets.unresolved_in(session, question.conversation):
         if ticket.user == asker.id:
             return ticket
-    if place.private:
+    if direct:
         # A reply that arrived by direct message is answered there, not in the ticket's thread.
         for ticket in tickets.tickets_of(session, place.platform, asker.id, None):
             replied = any(entry.role == STAFF for entry in ticket.entries)

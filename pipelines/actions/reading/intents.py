@@ -10,7 +10,7 @@ from pipelines.actions.tools.calculator import is_arithmetic
 
 CLAUSE_END = re.compile(
     r"(?<=[.?!;])\s+|\n|(?:,| - | and| but| also)\s+(?=(?:and |also )?"
-    r"(?:how|what|where|when|why|is|are|has|does|do|can|could|will|please)(?:'?s)?\b)",
+    r"(?:how|what|where|when|why|is|are|has|does|do|can|could|will|please|tell|check)(?:'?s)?\b)",
     re.IGNORECASE,
 )
 
@@ -19,6 +19,8 @@ class Intent(StrEnum):
     PERSON = "person"
     TICKET_STATUS = "ticket_status"
     COMPLAINT = "complaint"
+    UNSOLVED = "unsolved"
+    """What was suggested did not help."""
     WARRANTY = "warranty"
     ORDER = "order"
     PRODUCTS = "products"
@@ -77,13 +79,22 @@ def read(text: str) -> Reading:
         if request := _request(said, clause):
             requests.setdefault(request.intent, request)
         elif common.QUESTION.match(said) and not common.IDLE_QUESTION.search(said):
-            other_questions.append(clause.replace("xref", "").strip())
+            other_questions.append(clause)
     # "I ordered a lamp last week. Where is it?" spreads one request over two clauses.
-    if not requests and (request := _request(common.OPENING.sub("", words), masked)):
+    whole = common.OPENING.sub("", words)
+    if not requests and (request := _request(whole, masked)):
         return Reading(text, words, tuple(references), (request,), ())
-    if not requests and references:
-        requests = {request.intent: request for request in _bare(references, words)}
-    return Reading(text, words, tuple(references), _distinct(requests), tuple(other_questions))
+    if not requests and any(map(products.UNSOLVED.fullmatch, (words, whole))):
+        return Reading(text, words, (), (Request(Intent.UNSOLVED),), ())
+    if not requests and references and (bare := _bare(references, whole)):
+        # The question that names the record is the request itself.
+        others = [each for each in other_questions if not orders.WHEREABOUTS.search(plain(each))]
+        return Reading(text, words, tuple(references), tuple(bare), _unmasked(others))
+    return Reading(text, words, tuple(references), _distinct(requests), _unmasked(other_questions))
+
+
+def _unmasked(clauses: list[str]) -> tuple[str, ...]:
+    return tuple(clause.replace("xref", "").strip() for clause in clauses)
 
 
 def _request(said: str, clause: str) -> Request | None:
@@ -106,7 +117,8 @@ def _product(said: str) -> Request | None:
         return Request(Intent.PRODUCTS, firm=False)
     if not products.WARRANTY_POLICY.search(said):
         if products.WARRANTY_OF_MINE.search(said):
-            return Request(Intent.WARRANTY, firm=not products.WHAT_IT_COVERS.search(said))
+            general = products.WHAT_IT_COVERS.search(said) or said.startswith("how long is")
+            return Request(Intent.WARRANTY, firm=not general)
         if products.WARRANTY_STATE.search(said):
             return Request(Intent.WARRANTY, firm=False)
     if products.COMPLAINT.search(said) and not common.QUESTION.match(said):
@@ -122,9 +134,8 @@ def _order(said: str) -> Request | None:
     return Request(Intent.ORDER, firm=False) if orders.SHIPPING.search(said) else None
 
 
-def _bare(references: list[Reference], words: str) -> list[Request]:
+def _bare(references: list[Reference], said: str) -> list[Request]:
     """A message that only names a record, or asks where it stands."""
-    said = common.OPENING.sub("", words)
     only_named = names.only_names(said, [])
     label = references[-1].label
     if label == "ticket" and (only_named or people.TICKET_STATE.search(said)):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from difflib import SequenceMatcher
 
 KEYWORDS = (
     "warranty guarantee order package parcel delivery delivered shipment shipped shipping tracking "
@@ -15,8 +14,14 @@ LOOKALIKES = (
     "older whether states statue stats broker humane parson persons spear speaks steak talks tall "
     "task tank were under till sill stall shopping shopped skipped slipped tacking tracing "
     "trucking warrant ordered cereal deliver receiver receive converted fault damage stepped "
-    "wording expires arrives produce delivers supports peak"
+    "wording expires arrives produce delivers supports peak take tail tale tack empire "
+    "prison faculty starts wheel detective serbia skill silly spill spark sneak slipping skipping "
+    "ticked persona packaged pleased statute"
 )
+BY_EAR = {
+    "warranty": re.compile(r"w[aeo]r+[aeiou]?n+t[aeiy]+"),
+    "guarantee": re.compile(r"g[au]+r+[aeiu]n+t[eiy]+"),
+}
 SHORTHAND = {
     "u": "you", "ur": "your", "r": "are", "pls": "please", "plz": "please", "thx": "thanks",
     "wanna": "want to", "gimme": "give me", "lemme": "let me", "im": "i am", "ive": "i have",
@@ -53,17 +58,10 @@ def closest(word: str, candidates: Iterable[str]) -> str | None:
 def _is_slip(typed: str, meant: str) -> bool:
     if min(len(typed), len(meant)) < 4 or abs(len(typed) - len(meant)) > 2:
         return False
-    if _deletions(typed) & _deletions(meant):
-        return True
-    # Long words are also misspelt by ear: "warentee", "garantee".
-    by_ear = meant in ("warranty", "guarantee") and len(typed) >= 6
-    return by_ear and SequenceMatcher(None, _sound(typed), _sound(meant)).ratio() > 0.85
+    by_ear = meant in BY_EAR and BY_EAR[meant].fullmatch(typed)
+    return bool(by_ear or _deletions(typed) & _deletions(meant))
 
 
 def _deletions(word: str) -> set[str]:
     """Two words share one of these when a letter is added, lost, changed or moved."""
     return {word, *(word[:index] + word[index + 1 :] for index in range(len(word)))}
-
-
-def _sound(word: str) -> str:
-    return re.sub(r"(.)\1+", r"\1", re.sub(r"[aeiouy]+", "a", word))

@@ -180,10 +180,15 @@ def test_an_error_code_is_not_taken_for_a_serial(talk_to):
     assert "can't find" in say("what about E12?").text
 
 
-def test_with_no_records_the_documents_are_searched(demo):
-    reply = demo.assistant.answer(Question("How long is my warranty?", Place("terminal", Scope())))
-    assert reply.tools == ()
-    assert reply.retrieved[0] == "policies/warranty.md"
+def test_with_no_records_the_documents_answer(demo):
+    for text, section in {
+        "How long is my warranty?": "Warranty period",
+        "when does my Breeze warranty run out": "Warranty period",
+        "I dropped my thermostat, is it still under warranty?": "Accidental damage",
+        "I spilled coffee on my lamp, am I covered?": "Accidental damage",
+    }.items():
+        reply = demo.assistant.answer(Question(text, Place("terminal", Scope())))
+        assert [each.section for each in reply.sources] == [f"Warranty policy > {section}"], text
 
 
 def test_starting_over_forgets_the_product(talk_to):
@@ -191,3 +196,52 @@ def test_starting_over_forgets_the_product(talk_to):
     say("Is my lamp under warranty?")
     say("start over")
     assert say("is my warranty still valid?").outcome == "clarified"
+
+
+@pytest.mark.parametrize(
+    ("said", "remedy"),
+    [
+        (["I received a defective product", "the lamp, it flickers"], "wall socket"),
+        (["my thermostat is faulty, it shows E47"], "reseat the W wire"),
+        (["my thermostat is faulty, error E99"], None),
+        (["my thermostat is faulty, it flickers"], None),
+        (["my lamp is broken, it won't turn off"], None),
+    ],
+)
+def test_a_symptom_gets_its_own_remedy_before_the_offer(talk_to, said, remedy):
+    say = talk_to()
+    reply = [say(text) for text in said][-1]
+    assert (remedy or "free of charge") in reply.text
+    assert (len(reply.sources), reply.offers_person) == (1, True)
+
+
+def test_a_remedy_that_did_not_help_leads_to_a_ticket_with_the_symptom(say):
+    say("I received a defective product")
+    say("the lamp, it flickers")
+    assert say("no luck").offers_person
+    say("yes")
+    assert "it flickers. no luck" in say.tickets[0].summary
+
+
+def test_later_messages_reach_the_ticket_in_any_place(talk_to):
+    say, place = talk_to(), Place("api", Scope(), private=True)
+    say("I want a human", place=place)
+    reply = say("can I pay with goats?", place=place)
+    say("somebody else's words", place=place, asker=OMAR)
+    say("another conversation", place=place, conversation="c2")
+    assert ("T-1" in reply.text, reply.offers_person) == (True, False)
+    said = [entry.text for entry in say.tickets[0].entries]
+    assert said == ["I want a human", "can I pay with goats?"]
+
+
+def test_each_request_in_a_message_is_served_and_no_more(talk_to):
+    say = talk_to()
+    both = say("check the warranty of my lamp and tell me where order LD-10482 is")
+    assert both.tools == ("warranty_status", "order_status")
+    assert (
+        "rest of your message" not in say("What is the status of LD-10482", conversation="2").text
+    )
+
+
+def test_a_stranger_is_told_the_warranty_period(talk_to):
+    assert "24 months" in talk_to()("How long is my warranty?", asker=Asker("stranger")).text

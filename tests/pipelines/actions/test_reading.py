@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from pipelines.actions.reading.follow_ups import accepts, refuses
 from pipelines.actions.reading.intents import read
+from pipelines.actions.reading.words import plain
 
 REQUESTS = {
     "warranty": """
@@ -62,6 +63,24 @@ REQUESTS = {
         i need a humna
         open a tikcet
         I need to speak to a manager about my invoice
+        any chance of getting a human on this?
+        could a colleague of yours take a look
+        can I get an engineer to look at this
+        I don't want to talk to a bot
+        no more bots please
+        can you loop in support
+        flag this for a staff member
+        I want a person, not a bot
+        if possible I'd like to speak to someone in billing
+        can I have a callback
+        tech support please
+        is anyone from the team around?
+    """,
+    "unsolved": """
+        that didn't help
+        I already tried that
+        still flickering
+        no luck
     """,
     "ticket_status": """
         what's the status of my ticket?
@@ -82,6 +101,7 @@ REQUESTS = {
         whats the wether like in paris
         is it raining in new york right now?
         weather in Oslo tomorrow
+        how cold is it in Germany
         what's the temperature in Lagos
     """,
 }
@@ -106,6 +126,13 @@ FOR_THE_DOCUMENTS = """
     Can I speak to someone at the tax office?
     How do I install the agent?
     Can I transfer it to another person?
+    I want to send this to someone as a gift
+    Do I need a technician to install it?
+    Can the agent handle this?
+    Can I tag someone?
+    I need to talk to my manager about leave
+    I'd like to file a complaint against my landlord
+    Is my lamp safe to use in Germany?
     Does the thermostat show the weather in my city?
     What is the temperature in eco mode?
     How hot does the lamp get?
@@ -161,3 +188,9 @@ def test_answers_to_an_offer(texts, meaning):
 @given(st.text() | st.lists(st.sampled_from(FOR_THE_DOCUMENTS.split())).map(" ".join))
 def test_any_text_is_read_and_references_come_from_it(text):
     assert all(reference.text in text for reference in read(text).references)
+
+
+def test_typos_are_mended_and_real_words_are_left_alone():
+    assert plain("warentee garantee pakage") == "warranty guarantee package"
+    words = "germany granted garment take spill faculty prison serbia"
+    assert plain(words) == words

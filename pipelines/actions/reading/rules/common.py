@@ -28,7 +28,7 @@ HOW_TO = any_of(
     r"what (?:does|do)(?: \w+){1,8} mean",
 )
 SUPPOSING = any_of(
-    r"^if|what if|in case|what happens|suppose|in general|usually|typically|normally",
+    r"^if(?! possible)|what if|in case|what happens|suppose|in general|usually|typically|normally",
 )
 CORRECTION = any_of(r"sorry|oops|typo|actually|meant?|wrong|correct\w*|mistake|mistyped|instead")
 ASKS_ABOUT_REFERENCE = any_of(r"^xref|(?:is|for|on|of|about|my|meant|has|check|track|and|no) xref")

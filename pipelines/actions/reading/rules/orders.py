@@ -23,7 +23,7 @@ STATE = any_of(
     r"(?:get|be) (?:here|there)|(?:on|is) (?:the|it is) way|show\w*|turn\w* up|list|expect",
     r"happen(?:ed|ing)|going on|up with|taking|(?:not|never) (?:received|got\w*|here)|nothing",
     r"when (?:will|do|can|should) i (?:get|receive|have)|gone out|left the|leave|progress|what are",
-    rf"look (?:up|into)|(?:^|about |how is ){MINE} {ORDER}(?: doing| going)?$",
+    rf"look (?:up|into)|help with|(?:^|about |how is ){MINE} {ORDER}(?: doing| going)?$",
 )
 POLICY = any_of(
     r"cancel\w*|change|modify|edit|return\w*|refund\w*|exchange|invoice|receipt|address|cost|fees?",

@@ -9,6 +9,11 @@ WARRANTY_POLICY = any_of(
     rf"abroad|international\w*|overseas|receipt|(?:you|a|any) guarantee|{COVER} claims?",
 )
 WHAT_IT_COVERS = any_of(r"covers?|includes?|applies|apply|comes? with|(?:the|an?) xref")
+HOW_LONG = any_of(
+    rf"how long (?:is|does|will) {MINE}(?P<named>{GAP}) {COVER}",
+    rf"when (?:does|will) {MINE}(?P<also_named>{GAP}) {COVER} (?:end|expire|run out)",
+)
+ABOUT_COVER = any_of(rf"{COVER}|covered")
 WARRANTY_OF_MINE = any_of(
     rf"(?:{MINE}|mine|xref){LONG_GAP} {COVER}|{COVER}{LONG_GAP} (?:{MINE}|mine|xref)",
     rf"(?:am i|are we|i am){GAP} {COVER}|(?:do|have) (?:i|we)(?: still)? (?:have|got){GAP} {COVER}",
@@ -56,7 +61,19 @@ ACCIDENT = any_of(
     r"accident\w*|drop\w*|fell(?! apart)|knocked|spil\w+|water|liquid|wet|crack\w*|smash\w*",
     r"shatter\w*|chewed|(?:sat|stepped) on",
 )
+MISHAP = any_of(
+    r"(?:i|we)(?: have| just| accidentally)* (?:dropped|spilled|spilt|cracked|smashed|knocked)",
+    rf"(?:it|{MINE}{GAP}) (?:fell|got wet)",
+)
 ON_ARRIVAL = any_of(r"arrived?|came|received|delivered|out of the box")
+UNSOLVED = any_of(
+    r"(?:(?:that|this) (?:did|has)|that does|it did) not (?:help|work|fix|solve)\w*"
+    r"(?: it| either)?",
+    r"i(?: have)?(?: already)? (?:tried|did|done) (?:all )?(?:that|this|it)(?: already)?"
+    r"(?: (?:and|but)? ?(?:it|still|no|nothing|same)(?: \w+){0,5})?",
+    r"(?:it )?(?:is )?still (?:\w+ing|\w+[^s ]s|broken|the same|(?:does |will )?not \w+)",
+    r"(?:still )?no (?:luck|change|joy)|same problem",
+)
 TROUBLE = any_of(
     COMPLAINT.pattern,
     r"(?:is|does|did|will|can|has|are|still) not|never|keeps?|stopped|fail\w*|errors?|problem",
