@@ -30,15 +30,19 @@ class Access:
         )
 
     async def place(
-        self, address: Address, sole_reader: Person | None, message_id: str = ""
+        self, address: Address, asker: Person, message_id: str = "", *, private: bool
     ) -> Place:
+        # The asker reads the reply, even one who has joined since the members were listed.
+        scope = await self.scope(address, sole_reader=asker)
+        if not private and scope.audiences != {PUBLIC}:
+            scope = await self.scope(address)
         return Place(
             platform=address.platform,
-            scope=await self.scope(address, sole_reader),
+            scope=scope,
             channel=address.channel,
             thread=address.thread,
             link=self._chat.link(address, message_id) if message_id else None,
-            private=sole_reader is not None,
+            private=private,
             tone=self._chat.settings.channel(address.channel).tone,
         )
 

@@ -69,7 +69,7 @@ class Answering:
             return
         question = Question(
             command.text,
-            await self.access.place(command.address.in_thread(""), command.author),
+            await self.access.place(command.address.in_thread(""), command.author, private=True),
             await self.access.asker(command.author),
             conversation=command.lane,
             key=command.key,
@@ -83,10 +83,9 @@ class Answering:
             await self.courier.respond(command, post_of(await self._ask(question)))
 
     async def question_of(self, message: Message, address: Address, conversation: str) -> Question:
-        sole_reader = message.author if address.direct else None
         return Question(
             message.text,
-            await self.access.place(address, sole_reader, message.id),
+            await self.access.place(address, message.author, message.id, private=address.direct),
             await self.access.asker(message.author),
             conversation=conversation,
             key=message.key,

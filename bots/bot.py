@@ -32,6 +32,8 @@ from db.posts import Posted
 from pipelines.messages import Answerer
 from pipelines.tickets.desk import TicketDesk
 
+MEMBERS_ONLY = "I can only help members of the servers that I work for."
+
 
 @dataclass(frozen=True)
 class Services:
@@ -74,6 +76,12 @@ class Bot:
 
         A question's deletion needs no handling: the inbox is looked at before a reply is sent.
         """
+        if not await self._is_from_stranger(event):
+            await self._serve(event, queue_full)
+        elif isinstance(event, Command):
+            await self.courier.respond(event, MEMBERS_ONLY)
+
+    async def _serve(self, event: Event, queue_full: bool) -> None:
         match event:
             case Message():
                 await self._answering.on_message(event, queue_full=queue_full)
@@ -98,6 +106,11 @@ class Bot:
             await self._on_persons_message(event)
         elif post.exchange_id:
             await self._on_answer(event, post, post.exchange_id)
+
+    async def _is_from_stranger(self, event: Event) -> bool:
+        if isinstance(event, Message | Command) and event.address.direct:
+            return not await self.chat.welcomes(event.author)
+        return False
 
     async def _on_answer(self, event: Reaction | Tally, answer: Posted, exchange_id: int) -> None:
         if isinstance(event, Tally):

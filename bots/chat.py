@@ -113,6 +113,9 @@ class Chat(Protocol):
 
     async def profile(self, person: Person) -> Profile: ...
 
+    async def welcomes(self, person: Person) -> bool:
+        """Whether to serve somebody who writes to the bot directly."""
+
     async def outsiders_can_read(self, address: Address, sole_reader: Person | None) -> bool: ...
 
     async def is_private(self, address: Address) -> bool:

@@ -56,10 +56,12 @@ class Replies:
             latest = text
 
         async def stream() -> None:
-            shown = ""
+            shown, writing = "", False
             with optional("stream a reply"):
                 while not await is_set_within(finished, self.stream_seconds):
-                    if latest != shown and time.monotonic() >= self._next_draft_at:
+                    # The first words wait one pause, so a reply that is soon done needs no draft.
+                    was_writing, writing = writing, bool(latest)
+                    if was_writing and latest != shown and time.monotonic() >= self._next_draft_at:
                         self._next_draft_at = time.monotonic() + self.chat.draft_interval
                         shown = latest
                         await self.courier.send(key, address, Post(f"{shown}\n\n…"), draft=True)

@@ -63,7 +63,8 @@ class DiscordSettings(PlatformSettings):
     """The Discord bot. DISCORD_TOKEN switches it on."""
 
     servers: frozenset[PlatformId] = frozenset()
-    """The ids of the servers to serve. Empty, it serves every server that invites it."""
+    """The ids of the servers to serve, whose members alone may send direct messages. Empty, it
+    serves every server that invites it."""
 
     catch_up_minutes: int = Field(default=120, ge=0, le=24 * 60)
     """After downtime, messages up to this old are still answered. 0 switches that off."""
@@ -75,7 +76,7 @@ class DiscordSettings(PlatformSettings):
     """The gateway's address, for a proxy or a test server."""
 
     def serves(self, server: str) -> bool:
-        """A direct message has no server, and is always served."""
+        """A direct message has no server. Its author is looked up later, once it is stored."""
         return not server or not self.servers or server in self.servers
 
     @model_validator(mode="after")

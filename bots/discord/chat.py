@@ -8,9 +8,15 @@ from textwrap import shorten
 
 import discord
 
-from bots.chat import Page, Profile, RefusedError
+from bots.chat import ChatError, Page, Profile, RefusedError
 from bots.discord import markup
-from bots.discord.errors import MESSAGE_GONE, THREAD_EXISTS, DiscordRefusedError, trying_to
+from bots.discord.errors import (
+    MESSAGE_GONE,
+    NO_SUCH_MEMBER,
+    THREAD_EXISTS,
+    DiscordRefusedError,
+    trying_to,
+)
 from bots.discord.translate import DISCORD, SPOKEN, Translator
 from bots.events import Address, Message, Person
 from bots.settings import DiscordSettings
@@ -18,6 +24,8 @@ from knowledge.access import PUBLIC
 
 # The typing indicator lasts ten seconds.
 TYPING_SECONDS = 8
+# discord.py repeats a call that meets a server error for 25 s, and a reply can do without a thread.
+THREAD_SECONDS = 5
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +49,18 @@ class DiscordChat:
     async def profile(self, person: Person) -> Profile:
         return Profile(person.name)
 
+    async def welcomes(self, person: Person) -> bool:
+        # Asked each time: without the privileged members intent, nobody is seen to leave.
+        for server in sorted(self.settings.servers):
+            try:
+                with trying_to("look up a member"):
+                    await self._client.http.get_member(server, person.id)
+                return True
+            except DiscordRefusedError as error:
+                if error.code != NO_SUCH_MEMBER:
+                    log.warning("Cannot tell who is in server %s: %s", server, error)
+        return not self.settings.servers
+
     async def outsiders_can_read(self, address: Address, sole_reader: Person | None) -> bool:
         # Discord has no guests. A channel gets more than public documents only by a grant.
         return False
@@ -61,11 +81,12 @@ class DiscordChat:
         try:
             with trying_to("open a thread"):
                 # Message.create_thread needs the server in the cache, which a restart empties.
-                thread = await self._client.http.start_thread_with_message(
-                    address.channel, message_id, name=name, auto_archive_duration=1440
-                )
+                async with asyncio.timeout(THREAD_SECONDS):
+                    thread = await self._client.http.start_thread_with_message(
+                        address.channel, message_id, name=name, auto_archive_duration=1440
+                    )
                 thread_id = int(thread["id"])
-        except RefusedError as error:
+        except ChatError as error:
             code = error.code if isinstance(error, DiscordRefusedError) else None
             if code == MESSAGE_GONE:
                 raise

@@ -7,10 +7,12 @@ import discord
 from bots.chat import RefusedError, UnavailableError
 
 CHANNEL_GONE = 10003
+NO_SUCH_MEMBER = 10007
 MESSAGE_GONE = 10008
 THREAD_EXISTS = 160004
 MENDS = {
     CHANNEL_GONE: "The channel or thread was deleted. If it is configured, check its id.",
+    10004: "Check discord.servers, and invite the bot to each.",
     MESSAGE_GONE: "The message was deleted, so there is nothing to mend.",
     50001: "Let the bot's role view the channel.",
     50007: "That person accepts no direct messages.",

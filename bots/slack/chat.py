@@ -40,6 +40,10 @@ class SlackChat:
     async def profile(self, person: Person) -> Profile:
         return (await self._workspace.user(person.id)).profile
 
+    async def welcomes(self, person: Person) -> bool:
+        # Only people whom the workspace has let in can reach the app.
+        return True
+
     async def outsiders_can_read(self, address: Address, sole_reader: Person | None) -> bool:
         if address.shared:
             return True

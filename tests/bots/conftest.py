@@ -1,12 +1,31 @@
+import shutil
+import sys
 from contextlib import AsyncExitStack
 
 import pytest
 
+from db.database import Database
 from footnote.settings import Settings
 from tests.bots.harness import Serving, free_port
 from tests.bots.scripted import ScriptedApp
 from tests.fakes.discord import FakeDiscord
 from tests.fakes.slack import FakeSlack
+
+
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    """Migrating takes longer than most of these tests, so it is done once."""
+    path = tmp_path_factory.mktemp("empty") / "footnote.db"
+    Database(f"sqlite:///{path}").close()
+    return path
+
+
+@pytest.fixture(autouse=True)
+def shared_bytecode(monkeypatch, tmp_path_factory):
+    """Where Python keeps no bytecode, each child process would compile every library again."""
+    if sys.dont_write_bytecode:
+        monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "")
+        monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
 
 
 @pytest.fixture
@@ -41,7 +60,7 @@ def connect(monkeypatch):
 
 
 @pytest.fixture
-async def serve(connect, slack, discord):
+async def serve(connect, slack, discord, home, empty_database):
     """Starts the server on these platforms, with a scripted assistant unless given an App.
 
     `here` holds settings for each of the platforms, and the rest are tables of footnote.toml.
@@ -50,6 +69,9 @@ async def serve(connect, slack, discord):
 
         async def start(*platforms, app=None, here=None, ready=True, **tables):
             if app is None:
+                if not home.exists():
+                    home.mkdir()
+                    shutil.copy(empty_database, home)
                 connect(*platforms)
                 for each in platforms:
                     tables[each.name] = (

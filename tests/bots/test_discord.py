@@ -54,6 +54,19 @@ async def test_only_configured_servers_are_served(discord, serve):
     ]
 
 
+async def test_once_servers_are_configured_only_their_members_may_write_directly(discord, serve):
+    discord.strangers.add(discord.BOB)
+    bot = await serve(discord, here={"servers": [discord.SERVER]})
+    for user in (discord.ANN, discord.BOB):
+        await discord.direct(user, "lamp")
+        await discord.command(user, "ask", "lamp", channel=discord.direct_channel(user))
+    await bot.settle()
+
+    assert [each.asker.id for each in bot.questions] == [discord.ANN] * 2
+    [notice] = discord.private_to(discord.BOB)
+    assert "only help members" in notice.text
+
+
 async def test_without_threads_a_reply_to_the_bot_carries_the_conversation_on(discord, serve):
     discord.unsupported.add("start_thread")
     bot = await serve(discord)

@@ -2,8 +2,11 @@
 
 import re
 
+import pytest
+
 from db.conversations import Exchange
 from db.feedback import Vote
+from db.inbox import Incoming
 from tests.bots.harness import until
 from tests.bots.scripted import ORDER
 
@@ -122,13 +125,18 @@ async def test_staff_retract_an_answer(chat, serve):
     assert [exchange.remembered for exchange in bot.rows(Exchange)] == [False]
 
 
-async def test_a_platform_with_only_the_essentials_gets_one_plain_reply(chat, serve):
+@pytest.mark.parametrize("otherwise", ["a refusal", "a bare ok", "a server error"])
+async def test_a_platform_with_only_the_essentials_gets_one_plain_reply(chat, serve, otherwise):
+    chat.unsupported_gives = otherwise
     chat.unsupported |= {"users.info", "conversations.info", "conversations.members", chat.HISTORY}
     chat.unsupported |= {"assistant.threads.setStatus", "reactions.add", "reactions.remove"}
     chat.unsupported |= {"typing", "put_commands", "start_thread", "add_reaction", chat.EDIT}
     bot = await serve(chat)
-    await chat.ask(chat.ANN, "briefly")
-    await bot.settle()
+    await chat.ask(chat.ANN, "stream briefly")
+    await until(lambda: chat.from_bot() and all(each.done_at for each in bot.rows(Incoming)))
 
-    assert len(chat.from_bot()) == chat.calls[chat.SEND] == 1
+    [reply] = chat.from_bot()
+    assert chat.calls[chat.SEND] == 1
+    assert reply.text.startswith("You asked: stream briefly [1]\n")
+    assert "https://example.com/glow" in reply.text
     assert bot.questions[0].place.scope.audiences == {"public"}

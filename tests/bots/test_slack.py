@@ -39,6 +39,12 @@ async def test_a_channel_is_public_only_from_when_an_outsider_joins(slack, serve
     assert await audiences(slack, bot) == PUBLIC_ONLY
 
 
+async def test_a_guest_whose_joining_went_unheard_gets_public_documents_only(slack, serve):
+    bot = await serve(slack)
+    assert await audiences(slack, bot) == EVERYTHING
+    assert await audiences(slack, bot, slack.GUEST) == PUBLIC_ONLY
+
+
 async def test_a_slack_connect_channel_is_public_only(slack, serve):
     slack.shared.add(slack.GENERAL)
     assert await audiences(slack, await serve(slack)) == PUBLIC_ONLY
@@ -57,7 +63,7 @@ async def test_one_guest_is_found_among_hundreds_without_asking_after_each(slack
     slack.members[slack.GENERAL].append(slack.GUEST)
 
     assert await audiences(slack, await serve(slack)) == PUBLIC_ONLY
-    assert slack.calls["users.info"] == 0
+    assert slack.calls["users.info"] == 1  # The asker.
 
 
 async def test_a_private_reply_depends_on_its_reader_alone(slack, serve):

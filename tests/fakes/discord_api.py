@@ -32,6 +32,7 @@ class DiscordApi(DiscordState):
         self.locked = set()
         self.forbidden = set()
         self.closed_dms = set()
+        self.strangers = set()
         self.commands = []
         self.interactions = {}
         self.has_intent = True
@@ -72,6 +73,8 @@ class DiscordApi(DiscordState):
             if wait or self.is_throttled(name):
                 self.rate_limited += 1
                 return json_response({"retry_after": wait or 0.05}, 429, Via="1.1 google")
+            if stand_in := self.stand_in_for(name):
+                return json_response(stand_in[1], stand_in[0])
             try:
                 if name in self.unsupported:
                     raise DiscordError(404, 0)
@@ -112,6 +115,8 @@ class DiscordApi(DiscordState):
         return {"id": self.direct_channel(user), "type": 1, "recipients": [self.user(user)]}
 
     async def get_member(self, _, server, user):
+        if user in self.strangers:
+            raise DiscordError(404, 10007)
         return self.member(user)
 
     async def get_channel(self, _, channel):

@@ -58,6 +58,7 @@ class FakePlatform:
         self.random = random.Random(0)
         # Faults, by the name of a call.
         self.unsupported = set()
+        self.unsupported_gives = "a refusal"
         self.throttle = Counter()
         self.throttle_chance = 0
         self.hang_after = set()
@@ -133,6 +134,11 @@ class FakePlatform:
             self.throttle[call] -= 1
             return True
         return self.random.random() < self.throttle_chance
+
+    def stand_in_for(self, call):
+        """The status and body with which a careless server meets a call that it lacks."""
+        stand_ins = {"a bare ok": (200, {"ok": True}), "a server error": (500, {})}
+        return stand_ins.get(self.unsupported_gives) if call in self.unsupported else None
 
     async def maybe_hang(self, call):
         """The call took effect, and its caller never hears of it."""

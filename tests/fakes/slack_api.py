@@ -57,6 +57,8 @@ class SlackApi(FakePlatform):
             return web.json_response(
                 {"ok": False, "error": "ratelimited"}, status=429, headers=headers
             )
+        if stand_in := self.stand_in_for(method):
+            return web.json_response(stand_in[1], status=stand_in[0])
         token = APP_TOKEN if method == "apps.connections.open" else BOT_TOKEN
         handler = getattr(self, method.replace(".", "_").lower(), None)
         try:
