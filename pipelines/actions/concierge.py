@@ -113,8 +113,9 @@ class Concierge:
 
     def _read(self, question: Question, dialogue: Dialogue) -> Reading:
         reading = in_context(read(question.text), dialogue)
-        found = reading.requests or [self._paraphrases.request(reading)]
-        requests = tuple(request for request in found if request and self._can_serve(request))
+        if not reading.requests and (meant := self._paraphrases.request(reading)):
+            reading = replace(reading, requests=(meant,), other_questions=())
+        requests = tuple(filter(self._can_serve, reading.requests))
         corrects = any(request.follows_up for request in requests)
         if dialogue.awaiting == CONSENT and not corrects and accepts(reading.text):
             requests = (Request(Intent.PERSON),)

@@ -19,6 +19,8 @@ from pipelines.actions.reading.rules.everyday import NOT_A_PLACE, WHEN
 from pipelines.actions.reading.words import plain
 
 ANOTHER_PLACE = re.compile(r"(?:and|(?:and )?(?:what|how) about) (?:in|for) (?P<place>.+)")
+ONE_OF_THEM = re.compile(r"(?:(?:and|what about|i mean|i meant) )*the(?: \w+){1,3}")
+UNDECIDED = re.compile(r"(?:both|all)(?: of them)?|(?:i do not know|not sure)(?: \w+){0,3}")
 NOT_AN_ANSWER = re.compile(r"^(?:thank|hi\b|hello|bye|ok|i do not|not sure|no idea|help)")
 
 
@@ -55,6 +57,9 @@ def in_context(reading: Reading, dialogue: Dialogue) -> Reading:
         return reading if intents else _with_place(reading, dialogue)
     reading = _with_awaited_reference(reading, dialogue)
     if not _follows(reading, dialogue):
+        # Only a lookup can tell whether "the filter" is in one of the orders just listed.
+        if topic is Intent.ORDER and not intents and ONE_OF_THEM.fullmatch(reading.words):
+            return replace(reading, requests=(Request(topic, firm=False, follows_up=True),))
         return reading
     unlabelled = reading.references and dialogue.awaiting != topic
     request = Request(Intent.LOOKUP if unlabelled else topic, follows_up=True)
@@ -63,7 +68,8 @@ def in_context(reading: Reading, dialogue: Dialogue) -> Reading:
 
 def _follows(reading: Reading, dialogue: Dialogue) -> bool:
     if not _points(reading, dialogue):
-        return False
+        was_shown_a_list = dialogue.awaiting == Intent.WARRANTY and dialogue.choices
+        return bool(was_shown_a_list and UNDECIDED.fullmatch(reading.words))
     if names.only_names(reading.words, dialogue.product_names or []):
         return True
     corrects = reading.references and CORRECTION.search(reading.words)

@@ -9,7 +9,7 @@ from pipelines.actions.reading.words import plain
 from pipelines.actions.tools.calculator import is_arithmetic
 
 CLAUSE_END = re.compile(
-    r"(?<=[.?!;])\s+|\n|(?:,| - | and| but| also)\s+(?=(?:and |also )?"
+    r"(?<=[.?!;])\s+|\n|(?<=\bno),|(?:,| - | and| but| also)\s+(?=(?:and |also )?"
     r"(?:how|what|where|when|why|is|are|has|does|do|can|could|will|please|tell|check)(?:'?s)?\b)",
     re.IGNORECASE,
 )
@@ -84,7 +84,7 @@ def read(text: str) -> Reading:
     whole = common.OPENING.sub("", words)
     if not requests and (request := _request(whole, masked)):
         return Reading(text, words, tuple(references), (request,), ())
-    if not requests and any(map(products.UNSOLVED.fullmatch, (words, whole))):
+    if not requests and products.UNSOLVED.fullmatch(whole):
         return Reading(text, words, (), (Request(Intent.UNSOLVED),), ())
     if not requests and references and (bare := _bare(references, whole)):
         # The question that names the record is the request itself.

@@ -24,7 +24,7 @@ VETOES = {
     Intent.WARRANTY: products.WARRANTY_POLICY,
     Intent.ORDER: orders.POLICY,
     Intent.TICKET_STATUS: orders.POLICY,
-    Intent.PERSON: people.ELSEWHERE,
+    Intent.PERSON: people.NOT_A_REQUEST,
 }
 
 

@@ -245,3 +245,27 @@ def test_each_request_in_a_message_is_served_and_no_more(talk_to):
 
 def test_a_stranger_is_told_the_warranty_period(talk_to):
     assert "24 months" in talk_to()("How long is my warranty?", asker=Asker("stranger")).text
+
+
+def test_a_refusal_that_names_what_it_refuses_opens_nothing(talk_to):
+    say = talk_to()
+    for text in (
+        "no need to open a ticket",
+        "no ticket please",
+        "no human needed",
+        "No, don't open a ticket",
+        "ok no need to talk to a person",
+        "please don't escalate this",
+        "no thanks, I don't need a human",
+        "I'd rather not talk to a person",
+    ):
+        say("Is my lamp under warranty?", conversation=text)
+        assert say(text, conversation=text).tools == (), text
+
+
+def test_a_list_can_be_narrowed_or_asked_for_again(talk_to):
+    say = talk_to()
+    assert "rest of your message" not in say("Did my order go out?").text
+    assert say("the thermostat").text.startswith("Order LD-10217")
+    which = say("I received a defective product", conversation="2")
+    assert say("I don't know the serial", conversation="2").text in which.text

@@ -19,6 +19,7 @@ REQUESTS = {
         can you check if my purifier is still under waranty
         has the warranty on my kettle expired?
         is it still under warranty
+        when did I buy my lamp?
         my serial number is HT-2210-0457
         I bought a lamp last year. Does it still have a warranty?
     """,
@@ -34,6 +35,8 @@ REQUESTS = {
         any update on my order?
         order status
         my parcel never showed up
+        I never got my lamp
+        I'd like to check on an order
         order 112-3344556-7788990
         I ordered a lamp on Monday. Where is it?
         could you tell me if my order has been dispatched
@@ -52,6 +55,8 @@ REQUESTS = {
         I want to talk to a human
         can i speak to someone please
         human please
+        No, human please
+        no i want a person
         get me a real person
         this is useless, let me speak with an agent
         please open a ticket

@@ -12,7 +12,9 @@ def any_of(*patterns: str) -> re.Pattern[str]:
 
 OPENING = re.compile(
     r"^(?:(?:hi|hello|hey|there|yo|ok|okay|so|well|um|and|also|but|then|now|just|please|kindly|"
-    r"sorry|actually|thanks|thank you|ugh|no|yes|bot|quick question)\b ?)*"
+    r"sorry|actually|thanks|thank you|ugh|yes|bot|quick question|"
+    # In "no need for a ticket" the word carries the meaning.
+    r"no(?! (?:need|more|luck|change|joy|tickets?|support|humans?|person|agent|staff|one)\b))\b ?)*"
 )
 QUESTION = any_of(
     r"^(?:how|what|why|when|where|which|who|is|are|does|do|did|can|could|should|will|would)"

@@ -14,6 +14,7 @@ NUMBERED = any_of(rf"(?<!\bi )(?<!we )(?<!to )(?<!you ){ORDER}(?: number| no| id
 OF_MINE = any_of(
     rf"{MINE}(?: \w+){{0,2}}? {ORDER}{AS_A_NOUN}",
     r"(?:i|we)(?: have| just)? (?:ordered|placed an order)",
+    r"(?:like|want|need) to (?:check(?: on)?|track) an order$",
     rf"{ORDER} (?:that )?i (?:placed|made)|^(?:where is|track)(?: the)? {ORDER}$",
     rf"^(?:check |track )?(?:the )?{ORDER} (?:status|tracking|update)(?: please)?$",
 )
@@ -39,7 +40,8 @@ SHIPPING = any_of(
     r"xref) (?:ship|arriv\w+|be delivered|get here|com\w+)",
     rf"(?:{MINE}{GAP}|xref) (?:still )?(?:has not|never|"
     r"did not) (?:arrived?|shipped|been delivered)",
-    rf"(?:where is|where are|waiting (?:on|for)|not received) {MINE}(?: \w+){{1,2}}$",
+    rf"(?:where is|where are|waiting (?:on|for)|not received|never (?:got|received)) {MINE}"
+    r"(?: \w+){1,2}$",
     r"^what (?:did|have) i order(?:ed)?$",
 )
 UNNAMED_ORDER = any_of(rf"it|{ORDER}|ordered|items?|products?|things?")

@@ -68,7 +68,7 @@ PERSON = any_of(
     rf"^(?:are there |is there |is |are )?(?:(?:any|an?) (?:{PLAINLY_HUMAN}|staff|mod|moderator|"
     r"agent|admin)s?|\w+ from (?:support|(?:the|your) team)) "
     r"(?:around|here|there|online|available)$",
-    r"^(?:(?:no )?more|enough(?: of| with)?(?: the| this)?|i do not want(?: to \w+ \w+)? an?) "
+    r"^(?:no more|enough(?: of| with)?(?: the| this)?|i do not want(?: to \w+ \w+)? an?) "
     rf"(?:\w*bots?|machine){AND_NO_MORE}",
     rf"{WISH}(?:call me(?: back)?|(?:have|get|request) a call ?back|live chat){AND_NO_MORE}",
     rf"(?:want|like|need) to (?:file|make|lodge|raise) a (?:formal )?complaint{AND_NO_MORE}",
@@ -93,13 +93,16 @@ OPEN_TICKET = any_of(
 UNWILLING = any_of(
     r"(?:not|never|no) (?:\w+ ){0,2}(?:want|need|open|create|raise)"
     r"(?: (?!i\b)\w+){0,5} (?:ticket|human|person|some\w+|any\w+|agent|support)",
-    r"without|^do i|are you",
+    r"without|^do i|^why would|are you|(?:not|no need to) escalate",
+    r"no (?:\w+ )?(?:tickets?|humans?|person|agent)(?: needed| please|$)",
 )
-ELSEWHERE = any_of(
+NOT_A_REQUEST = any_of(
     r"(?:ticket|person|someone|somebody|people|agent|support) "
     rf"(?!{POLITE}|\w+ (?:your|support|customer|this))(?:in|at|via|using|through|from|on|if|when)",
     r"human (?:resources|readable|error|rights)|^(?:what|who|when|where|which|why|does|did)",
     r"(?:is|are|was) (?:great|good|bad|terrible)",
+    # To an embedding, a refusal means much the same as the request.
+    r"(?:do not|rather not|no need|no longer|never)",
 )
 ABOUT_PEOPLE = any_of(
     r"tickets?|escalate|humans?|person|people|someone|somebody|staff|agent|representative|rep",

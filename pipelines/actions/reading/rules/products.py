@@ -4,7 +4,8 @@ from pipelines.actions.reading.rules.common import GAP, LONG_GAP, MINE, any_of
 
 COVER = r"(?:warranty|warranties|guarantee|warrantied)"
 WARRANTY_POLICY = any_of(
-    r"void\w*|extend\w*|transfer\w*|regist\w+|policy|terms|conditions|renew\w*|buy|cost|price",
+    r"void\w*|extend\w*|transfer\w*|regist\w+|policy|terms|conditions|renew\w*|cost|price",
+    r"(?<!did i )buy",
     rf"what(?: \w+){{1,6}} (?:cover|include|exclude)\w*|{COVER} (?:card|document|work)",
     rf"abroad|international\w*|overseas|receipt|(?:you|a|any) guarantee|{COVER} claims?",
 )
@@ -31,6 +32,7 @@ WARRANTY_STATE = any_of(
     rf"(?:is (?:it|this|that|{MINE}{GAP})|am i)(?: still)? covered"
     rf"(?: for| until| (?:by|under)(?: the)? {COVER})?$",
     rf"(?:will|does|would) (?:the )?{COVER} cover (?:it|that|this)$",
+    rf"^when did i (?:buy|purchase) (?:it|{MINE}(?: \w+){{1,3}})$",
 )
 WARRANTY_HINT = any_of(rf"(?:{MINE}|xref){GAP} {COVER}")
 POSSESSIONS = any_of(
