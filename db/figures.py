@@ -1,7 +1,7 @@
 """Counts over exchanges. They read one narrow index, and never the exchanges' wide rows."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -90,7 +90,8 @@ def feedback(session: Session, filters: Filters, answers: Collection[str]) -> Fe
         func.count(case((each, 1))) for each in (Vote.value == UP, Vote.value == DOWN, unrated)
     )
     query = select(*counts).outerjoin_from(Exchange, Vote).where(filters.clause)
-    return Feedback(*session.execute(query).one())
+    tallies: Sequence[int] = session.execute(query).one()
+    return Feedback(*tallies)
 
 
 def latencies(session: Session, filters: Filters, outcomes: Collection[str]) -> Counter[int]:

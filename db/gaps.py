@@ -1,8 +1,9 @@
 """Topics in order of demand, and the misses among their questions: declines and downvotes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import ColumnElement, Text, and_, case, cast, func, or_, select, true, update
 from sqlalchemy.orm import Session
@@ -54,10 +55,14 @@ def ranked_topics(
         .group_by(Asked.topic_id)
         .order_by(people.desc(), count.desc(), latest.desc())
     )
-    ranked = session.execute(query.slice(rows.start, rows.stop)).all()
+    ranked: Sequence[Any] = session.execute(query.slice(rows.start, rows.stop)).all()
     dated = select(Exchange.id, Exchange.created_at)
     times = dict(session.execute(dated.where(Exchange.id.in_(row.latest for row in ranked))).all())
-    return [Demand(*row[:-1], times[row.latest]) for row in ranked if row.latest in times]
+    return [
+        Demand(topic, count, people, declined, downvoted, times[latest])
+        for topic, count, people, declined, downvoted, latest in ranked
+        if latest in times
+    ]
 
 
 def commonest_wordings(

@@ -113,7 +113,7 @@ def _wording(exchange: Exchange) -> str:
 def _file(session: Session, exchange: Exchange, topic_id: int | None) -> None:
     # No document would have mended a model's fault, or a refusal to write code.
     excused = exchange.model_fault or exchange.trace.get("route") == Route.OUT_OF_SCOPE
-    nearest = next(iter(exchange.trace.get("sections", [])), {})
+    nearest: dict[str, str] = next(iter(exchange.trace.get("sections", [])), {})
     session.add(
         Asked(
             exchange_id=exchange.id,
