@@ -7,6 +7,9 @@ from knowledge.sections import SEPARATOR, SectionText
 
 EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 LINK = re.compile(r"\b(?:[a-z]{2,10}://|www\.)[^\s<>\"`|\]]*[^\s<>\"`|\].,;:!?)*']", re.I)
+DOMAIN = re.compile(
+    r"(?<![\w.-])(?:\w[\w-]*\.)+(?:[a-z]{2,}|[A-Z]{2,})\b(?:/[^\s<>\"`|\])]*[\w/])?"
+)
 
 _CONTACT_HEADING = re.compile(
     r"\bcontact( us| me| support| details| information)?\W*$|in touch", re.I

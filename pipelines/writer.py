@@ -4,21 +4,25 @@ from collections.abc import Callable
 from haystack import component
 
 from pipelines.declining import Refusal
+from pipelines.language import languages_differ
 from pipelines.llm import LanguageModel, ModelError
 from pipelines.messages import Outcome, Progress, Reply
 from pipelines.prompts import Prompts
 from pipelines.retrieval.findings import Findings
 from pipelines.settings import AnswerSettings
 from pipelines.verify.evidence import Evidence
-from pipelines.verify.verifier import Verifier
+from pipelines.verify.verifier import Verified, Verifier
 
-_NO_ANSWER = "NO_ANSWER"
+_NO_ANSWER = re.compile(r"NO\\?_ANSWER")
 # Models also say it in their own words.
 _CANNOT_ANSWER = re.compile(
-    r"\b(?:i|sources?|documents?|documentation|context|sections?)\b[^.]{0,30}?"
-    r"(?:n[’']t|\bnot|\bcannot|\bunable to)\s(?:\w+\s)?"
-    r"(?:know|find|answer|say|contain|mention|cover|specify|provide|have)\b",
-    re.I,
+    r"""
+    \b(?:i|sources?|documents?|documentation|context|sections?)\b [^.]{0,30}?
+        (?:n[’']t|\bnot|\bcannot|\bunable\ to)\s(?:\w+\s)?
+        (?:know|find|answer|say|contain|mention|cover|specify|provide|have)\b
+    | \bno\ (?:information|mention|details)\b | \bnot\ (?:mentioned|specified|stated)\b
+    """,
+    re.I | re.X,
 )
 
 
@@ -60,7 +64,7 @@ class Writer:
         text = draft.text or ""
         verified = verifier.verify(text)
         turn.trace.removed += verified.removed
-        if _NO_ANSWER in text or (not verified.sources and _CANNOT_ANSWER.search(text)):
+        if _declines(text, verified, evidence[0]):
             return {"refusal": Refusal(turn)}
         if not verified.is_enough:
             return {"findings": findings}
@@ -68,6 +72,17 @@ class Writer:
         return {
             "reply": Reply(Outcome.ANSWERED, verified.text, verified.sources, confident=confident)
         }
+
+
+def _declines(draft: str, verified: Verified, source: Evidence) -> bool:
+    """Whether the model itself says, in any way, that the sections do not answer."""
+    # Without its "I can't find the Enterprise plan", the rest would pass for that plan's price.
+    if _NO_ANSWER.search(draft) or any(
+        _CANNOT_ANSWER.search(each["text"]) for each in verified.removed
+    ):
+        return True
+    cites_nothing = not verified.sources and "[" not in draft
+    return cites_nothing and languages_differ(draft, source.text)
 
 
 def _relay(verifier: Verifier, on_progress: Progress) -> Callable[[str], None]:

@@ -7,6 +7,7 @@ from typing import Self
 
 from knowledge.markdown.rendering import plain
 from knowledge.terms import STOP_WORDS, stem, words
+from pipelines.verify.spelling import respelled
 
 # Words that hold an answer together and assert nothing.
 _CONNECTIVE = """
@@ -16,8 +17,10 @@ _CONNECTIVE = """
     finally simply easily using use used make get try take find way ways well both each either only
     still even while during within over through before because since due various several specific
     important note typically usually approximately around up out one own able allows provides
+    go navigate open select choose pick click tap press check enter type run command
+    unfortunately currently breakdown
 """
-_NEGATION = re.compile(r"n[’']t\b|\bcannot\b", re.I)
+_NEGATION = re.compile(r"n[’']t\b|\bcannot\b|\bnon-|\bun(?!der)(?=\w+(?:able|ed)\b)", re.I)
 _NEGATIONS = frozenset({"not", "never", "no"})
 _FUNCTION_WORDS = STOP_WORDS | frozenset(_CONNECTIVE.split()) | _NEGATIONS | {"ca", "wo"}
 # Short of this, a stemmer keeps apart words that mean the same, such as child and children.
@@ -35,7 +38,7 @@ class Claim:
     @classmethod
     def of(cls, markdown: str) -> Self:
         # A leading "No," answers the question, and denies nothing in its own sentence.
-        text = re.sub(r"^No[,.!]", "", _NEGATION.sub(" not", plain(markdown)))
+        text = re.sub(r"^No[,.!]", "", _NEGATION.sub(" not ", respelled(plain(markdown))))
         kept = [
             _term(word) for word in words(text) if word in _NEGATIONS or word not in _FUNCTION_WORDS
         ]

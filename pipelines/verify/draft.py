@@ -3,21 +3,23 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from knowledge.markdown.sentences import sentences
 
 _CODE_BLOCK = re.compile(r"(^[ \t]*```.*?(?:^[ \t]*```|\Z))", re.M | re.S)
-_NUMBERS = r"\d{1,3}(?: ?[,–-] ?\d{1,3})*"
-# Inline code matches first, so that nothing inside it is taken for a citation. Nor is items[1],
-# unless it ends its sentence, nor the text of a link.
+# Inline code matches first, so that nothing inside it is taken for a citation. Nor is the text of
+# a link, nor items[1] in mid-sentence.
 _CITATION = re.compile(
-    rf"""
+    r"""
     (?P<code>`[^`\n]*`)
-    | (?: \ ?(?<![^\s.,;:!?)\]*"”`。]) | (?=(?:\[[\d,\ –-]+\])+[.。]?\s*$) )
-      \[(?P<numbers>{_NUMBERS.replace(" ", "[ ]")})\](?!\()
+    | (?: \ ?(?<![^\s.,;:!?)\]*"”`。]) | (?=(?:\[[\d,\ –-]{1,20}\]){1,9}(?:[.,;:。]|\s*$)) )
+      \[(?:[Ss]ources?\ )?(?P<numbers>\d{1,3}(?:\ ?[,–-]\ ?\d{1,3}){0,9})\](?!\()
     """,
     re.VERBOSE,
 )
+_INDEXED = re.compile(r"(?<![\w`.])[\w.]+\[\d{1,3}\](?![^`\n]{0,80}`)")
+_TABLE_RULE = re.compile(r"\|?[ :|]*-[ :|-]*")
 _QUOTE = re.compile(r" ?<q>(.*?)(?:</q>|\Z)", re.S)
 # A quote may hold full stops, so it sits out the splitting as a citation with a high number.
 _FIRST_QUOTE = 900
@@ -32,13 +34,20 @@ class Statement:
     cited: tuple[int, ...] = ()
     quotes: tuple[str, ...] = ()
     is_code: bool = False
+    is_label: bool = False
+    """A heading or a table's header, which names things and asserts nothing."""
+
+    @property
+    def is_part_of_a_whole(self) -> bool:
+        """A step, item, row or command: what stands around it may mislead without it."""
+        return self.is_code or self.text.startswith("|") or bool(re.search(r"[-+*•\d]", self.lead))
 
     @property
     def step(self) -> int | None:
         return int(number[0]) if (number := re.search(r"\d+", self.lead)) else None
 
 
-def statements(draft: str) -> list[Statement]:
+def statements(draft: str, sources: str = "") -> list[Statement]:
     quotes: list[str] = []
 
     def set_aside(quote: re.Match[str]) -> str:
@@ -52,11 +61,16 @@ def statements(draft: str) -> list[Statement]:
             found.append(Statement(piece, gap, is_code=True))
             gap = ""
             continue
-        for line in piece.splitlines(keepends=True):
-            for sentence in sentences(line):
+        # An expression that the sources hold, such as items[1], is code wherever it stands.
+        prose = _INDEXED.sub(lambda each: f"`{each[0]}`" if each[0] in sources else each[0], piece)
+        for line, below in pairwise([*prose.splitlines(keepends=True), ""]):
+            is_label = line.startswith("#") or bool(
+                "|" in below and _TABLE_RULE.fullmatch(below.strip())
+            )
+            for sentence in [line] if line.startswith("|") else sentences(line):
                 marker = start[0] if (start := _MARKER.match(sentence)) else ""
                 text = sentence[len(marker) :].rstrip()
-                found.append(_statement(text, gap + marker, quotes))
+                found.append(replace(_statement(text, gap + marker, quotes), is_label=is_label))
                 gap = sentence[len(marker) + len(text) :] if text else gap + marker
     return list(_numbered_in_order(statement for statement in found if statement.text))
 

@@ -3,12 +3,13 @@ from functools import cached_property
 from typing import Self
 
 from knowledge.markdown.blocks import blocks
-from knowledge.markdown.rendering import readable
+from knowledge.markdown.rendering import cells, readable
 from knowledge.markdown.sentences import sentences
 from knowledge.search import Passage
 from knowledge.sections import title_of
+from knowledge.terms import words
 from pipelines.verify.claims import Claim
-from pipelines.verify.facts import known_facts
+from pipelines.verify.facts import known_facts, units
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,24 @@ class Evidence:
     @cached_property
     def terms(self) -> frozenset[str]:
         return Claim.of(f"{self.heading}\n{self.text}").terms
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(words(f"{self.heading}\n{self.text}"))
+
+    @cached_property
+    def units(self) -> dict[str, set[str]]:
+        return units(self.text)
+
+    @cached_property
+    def rows(self) -> list[dict[str, str]]:
+        """Each table row's cells, by their columns' names."""
+        return [
+            dict(zip(cells(table.head.partition("\n")[0]), cells(row), strict=False))
+            for table in blocks(self.text)
+            if table.kind == "table"
+            for row in table.units
+        ]
 
     @cached_property
     def title_terms(self) -> frozenset[str]:

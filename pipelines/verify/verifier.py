@@ -36,15 +36,18 @@ class Verifier:
 
     def __init__(self, evidence: Sequence[Evidence]) -> None:
         self._evidence = evidence
+        self._sources = "\n".join(each.text for each in evidence)
+        self._context = frozenset[str]().union(*(each.terms for each in evidence))
         self._rulings: dict[Statement, _Ruling] = {}
 
     def verify(self, draft: str, *, finished: bool = True) -> Verified:
         """Until a draft is finished, its last statement may still grow, and is held back."""
-        found = [_without_source_talk(each) for each in statements(draft)]
+        found = [_without_source_talk(each) for each in statements(draft, self._sources)]
         sources: dict[Evidence, Citation] = {}
         removed: list[dict[str, str]] = []
         text = orphaned_lead = ""
         claims = supported = 0
+        is_torn = False
         for statement in found if finished else found[:-1]:
             if statement not in self._rulings:
                 self._rulings[statement] = self._rule_on(statement)
@@ -52,6 +55,7 @@ class Verifier:
             claims += bool(ruling.supporters or ruling.objection)
             if ruling.objection:
                 removed.append({"text": statement.text, "reason": ruling.objection})
+                is_torn |= statement.is_part_of_a_whole
                 orphaned_lead = statement.lead if "\n" in statement.lead else orphaned_lead
                 continue
             supported += bool(ruling.supporters)
@@ -59,31 +63,26 @@ class Verifier:
             text += statement.lead if "\n" in statement.lead else orphaned_lead or statement.lead
             text += _marked(statement, _cite(statement, ruling.supporters, sources))
             orphaned_lead = ""
-        # Instructions with a step missing do more harm than a quote.
-        lost_a_step = any(
-            each.step and self._rulings.get(each, _Ruling()).objection for each in found
-        )
-        is_enough = supported >= max(_LEAST_SURVIVING * claims, 1) and not lost_a_step
+        is_enough = supported >= max(_LEAST_SURVIVING * claims, 1) and not is_torn
         return Verified(text.strip(), tuple(sources.values()), removed, is_enough)
 
     def _rule_on(self, statement: Statement) -> _Ruling:
+        def fault(evidence: Sequence[Evidence]) -> str | None:
+            return objection(statement, evidence, self._context)
+
         claimed = Claim.of(statement.text).terms
-        if not claimed and not objection(statement, []):
+        if (statement.is_label or not claimed) and not fault([]):
             return _Ruling()
         cited = [each for at, each in enumerate(self._evidence, 1) if at in statement.cited]
         # A wrong or missing citation is mended where another source does say so.
         by_fit = sorted(self._evidence, key=lambda each: -len(claimed & each.terms))
         tools = [each for each in self._evidence if not each.passage]
         for candidates in filter(None, (cited, *([each] for each in by_fit), cited + tools)):
-            if not objection(statement, candidates):
-                return _Ruling(_needed(statement, candidates))
-        return _Ruling(objection=objection(statement, cited or by_fit[:1]))
-
-
-def _needed(statement: Statement, cited: list[Evidence]) -> tuple[Evidence, ...]:
-    """Drops a citation that has no part in the support."""
-    enough_alone = [each for each in cited if not objection(statement, [each])]
-    return tuple(enough_alone or cited)
+            if not fault(candidates):
+                # A citation that has no part in the support is dropped.
+                enough_alone = [each for each in candidates if not fault([each])]
+                return _Ruling(tuple(enough_alone or candidates))
+        return _Ruling(objection=fault(cited or by_fit[:1]))
 
 
 def _cite(
@@ -99,7 +98,7 @@ def _cite(
 
 def _marked(statement: Statement, numbers: list[int]) -> str:
     text = statement.text
-    if not numbers or text.endswith(":"):
+    if not numbers or statement.is_label or text.endswith(":"):
         return text
     marks = "".join(f"[{number}]" for number in numbers)
     if statement.is_code:

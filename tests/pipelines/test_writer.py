@@ -67,7 +67,16 @@ def test_the_quote_replaces_a_stream_that_breaks(model, app):
     assert stored(app, reply).model_fault == "broken stream"
 
 
-@pytest.mark.parametrize("draft", ["NO_ANSWER", "Sorry, the provided sources do not mention this."])
+@pytest.mark.parametrize(
+    "draft",
+    [
+        "NO_ANSWER",
+        "NO\\_ANSWER",
+        "There is no information about that.",
+        "Lo siento, no tengo esa información.",
+        f"The sources do not mention the Glow Mini. {TRUE}",
+    ],
+)
 def test_the_model_may_decline(model, demo, draft):
     model.will(draft)
     reply = ask(demo, QUESTION)
