@@ -230,3 +230,8 @@ def contacts_by_frequency(session: Session) -> list[tuple[str, Source]]:
 def _with_vector(query: Select[Any, Any], model: str) -> Select[Any, Any]:
     cached = and_(Vector.model == model, Vector.content_hash == Chunk.content_hash)
     return query.select_from(Chunk).outerjoin(Vector, cached)
+
+
+def cached_vectors(session: Session, model: str, hashes: Collection[str]) -> dict[str, bytes]:
+    query = select(Vector).where(Vector.model == model, Vector.content_hash.in_(hashes))
+    return {vector.content_hash: vector.values for vector in session.scalars(query)}

@@ -3,9 +3,8 @@ from datetime import datetime
 
 import numpy as np
 
-from db.corpus import cached_vectors, count_chunks
 from db.database import Database
-from db.documents import all_sources
+from db.documents import all_sources, cached_vectors, count_chunks
 from knowledge.access import Scope
 from knowledge.encoders import Embedder
 from knowledge.ids import digest

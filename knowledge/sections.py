@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from knowledge.formats.parsed import ParsedDocument, Part
 from knowledge.markdown.blocks import Block, blocks
 from knowledge.markdown.packing import pack
-from knowledge.markdown.rendering import plain
+from knowledge.markdown.rendering import plain, without_comments
 
 SEPARATOR = " > "
 _BRACED_ANCHOR = re.compile(r"\{#([^\s}]+)\}$")
@@ -80,7 +80,7 @@ def _symptom_rows(markdown: str) -> Iterator[str]:
 def _outlines(part: Part) -> Iterator[_Outline]:
     ancestors = [_Outline()]
     repeats: Counter[str] = Counter()
-    for block in blocks(part.markdown):
+    for block in blocks(without_comments(part.markdown)):
         current = ancestors[-1]
         if block.kind != "heading":
             current.body.append(block)

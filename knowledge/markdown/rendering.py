@@ -9,7 +9,11 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 _CODE_BLOCK = re.compile(r"^[ \t]*(`{3,}|~{3,})[^`\n]*\n(.*?)(?:^[ \t]*\1[ \t]*$|\Z)", re.M | re.S)
-_COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.M | re.S)
+# Inline code matches first, so that a comment shown as an example stays.
+_COMMENT = re.compile(
+    r"(`[^`\n]{1,200}`)|^[ \t]*<!--.*?(?:-->|\Z)|<!--[^\n]{0,500}?-->|^\[(?://|comment)\]: [^\n]*",
+    re.M | re.S,
+)
 _RULE = re.compile(r"[\s|:-]+")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 # A long line that stops in mid-sentence, which a chat would show as a break.
@@ -44,6 +48,14 @@ def readable(markdown: str, page_url: str | None = None) -> str:
     return "".join(pieces).strip()
 
 
+def without_comments(markdown: str) -> str:
+    """Authors expect that no reader sees these."""
+    return "".join(
+        _COMMENT.sub(r"\1", prose) + (code[0] if code else "")
+        for prose, code in _prose_and_code(markdown)
+    )
+
+
 def cells(row: str) -> list[str]:
     inner = row.strip().removeprefix("|").removesuffix("|")
     return [cell.strip().replace(r"\|", "|") for cell in _CELL_BORDER.split(inner)]
@@ -52,9 +64,9 @@ def cells(row: str) -> list[str]:
 def _prose_and_code(markdown: str) -> Iterator[tuple[str, re.Match[str] | None]]:
     start = 0
     for code in _CODE_BLOCK.finditer(markdown):
-        yield _COMMENT.sub("", markdown[start : code.start()]), code
+        yield markdown[start : code.start()], code
         start = code.end()
-    yield _COMMENT.sub("", markdown[start:]), None
+    yield markdown[start:], None
 
 
 def _plain_line(line: str) -> str:

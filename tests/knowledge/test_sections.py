@@ -63,3 +63,11 @@ def test_only_addresses_for_reaching_someone_are_contacts():
     ]
     assert contacts(SectionText("Setup", None, "Log in as ana@example.org.")) == []
     assert contacts(SectionText("Claims", None, "Mail help@example.org.")) == ["help@example.org"]
+
+
+def test_comments_are_no_part_of_a_section():
+    example = "Write `<!-- this -->`.\n\n```html\n<!-- or this -->\n```"
+    (found,) = sections(
+        f"# A\n<!-- a\nsecret -->\n\n[//]: # (secret)\n\nIt<!-- secret --> is.\n\n{example}"
+    )
+    assert found.text == f"It is.\n\n{example}"

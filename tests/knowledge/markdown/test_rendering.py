@@ -20,7 +20,6 @@ def test_plain_text_is_the_words_alone():
         ("See [the guide](guide.md).", "See the guide."),
         ("See [it](https://a.example/x).", "See [it](https://a.example/x)."),
         ("[Click](javascript:alert(1))", "[Click](javascript:alert(1))"),
-        ("<!-- a note\nto self -->\nShown", "Shown"),
         ("```\na\\.b <br> [x](y)\n```", "```\na\\.b <br> [x](y)\n```"),
         (r"2 \* 3 \* 4", r"2 \* 3 \* 4"),
     ],
