@@ -28,6 +28,33 @@ from footnote.cli import (
     tickets,
 )
 
+_COMMANDS = (
+    demo.demo,
+    setup.init,
+    setup.doctor,
+    ingest.ingest,
+    ask.ask,
+    ask.chat,
+    serve.serve,
+    dashboard.dashboard,
+    report.report,
+    search.search,
+    inspect.inspect,
+    ingest.sync,
+    ingest.reindex,
+    ingest.summarize,
+    ratings.export_ratings,
+    forget.forget,
+    backup.backup,
+    backup.restore,
+)
+_GROUPS = {
+    "sources": sources.commands,
+    "records": records.commands,
+    "tickets": tickets.commands,
+    "curated": curated.commands,
+}
+
 
 def build_cli() -> typer.Typer:
     cli = typer.Typer(
@@ -38,23 +65,11 @@ def build_cli() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for command in (demo.demo, setup.init, setup.doctor):
+    for command in _COMMANDS:
         cli.command()(command)
-    for command in (ingest.ingest, ask.ask, ask.chat, serve.serve, dashboard.dashboard):
-        cli.command()(command)
-    for upkeep in (ingest.sync, ingest.reindex, ingest.summarize, inspect.inspect):
-        cli.command()(upkeep)
-    cli.add_typer(sources.commands, name="sources")
-    cli.command()(search.search)
-    cli.command()(report.report)
     cli.command("eval")(evaluate.evaluate)
-    cli.command()(ratings.export_ratings)
-    cli.add_typer(curated.commands, name="curated")
-    cli.add_typer(records.commands, name="records")
-    cli.add_typer(tickets.commands, name="tickets")
-    cli.command()(forget.forget)
-    cli.command()(backup.backup)
-    cli.command()(backup.restore)
+    for name, group in _GROUPS.items():
+        cli.add_typer(group, name=name)
     return cli
 
 
