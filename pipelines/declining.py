@@ -15,7 +15,7 @@ from pipelines.turn import Turn
 @dataclass(frozen=True)
 class Refusal:
     turn: Turn
-    phrase: Literal["decline", "code", "private"] = "decline"
+    phrase: Literal["decline", "unhelpful", "code", "private"] = "decline"
 
 
 @component
@@ -40,7 +40,7 @@ class Decliner:
     def run(self, refusal: Refusal) -> dict[str, Reply]:
         turn = refusal.turn
         text = self._speaker.say(turn, refusal.phrase)
-        if refusal.phrase != "decline" or not turn.question.may_act:
+        if refusal.phrase in ("code", "private") or not turn.question.may_act:
             return {"reply": Reply(Outcome.DECLINED, text)}
         if turn.ticket_id:
             text += " " + self._prompts.phrase("on_ticket", ticket=turn.ticket_id)

@@ -13,13 +13,14 @@ from pipelines.retrieval.first_search import FirstSearch
 from pipelines.retrieval.research import Research
 from pipelines.routing.moderator import Moderator
 from pipelines.routing.router import Router
-from pipelines.routing.small_talk import SmallTalk
+from pipelines.routing.small_talk import Chat, SmallTalk
 from pipelines.turn import Turn
 from pipelines.writer import Writer
 
 _CONNECTIONS = (
     ("moderator.turn", "router"),
-    ("router.chat", "small_talk"),
+    ("router.chat", "chats"),
+    ("chats", "small_talk"),
     ("router.question", "questions"),
     ("router.action", "concierge"),
     ("concierge.question", "questions"),
@@ -34,6 +35,7 @@ _CONNECTIONS = (
     ("redactor", "corrector"),
     ("corrector.search", "searches"),
     ("corrector.findings", "writer"),
+    ("corrector.chat", "chats"),
     ("corrector.refusal", "refusals"),
     ("writer.findings", "quoter"),
     ("writer.refusal", "refusals"),
@@ -60,6 +62,7 @@ class Graph:
         steps = {
             "moderator": moderator,
             "router": router,
+            "chats": BranchJoiner(Chat),
             "small_talk": small_talk,
             "concierge": concierge,
             "questions": BranchJoiner(Turn),

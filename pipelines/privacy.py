@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from haystack import component
 
-from knowledge.contacts import EMAIL, LINK
+from knowledge.contacts import DOMAIN, EMAIL, LINK
 from knowledge.encoders import Embedder
 from knowledge.markdown.blocks import Block, blocks
 from knowledge.markdown.rendering import plain, readable
@@ -19,12 +19,17 @@ from pipelines.settings import VoiceSettings
 
 _PHONE = re.compile(
     r"""
-    (?<![\w.,-]) (?!\d{4}-\d\d-\d\d\b | \d{4}\ ?-\ ?(?:19|20)\d\d\b)
-    (?: [+(]{0,2} \d (?:[\ ./()-]{0,3}\d){7,14} | \d{3}[.-]\d{4} ) (?!\w)
+    (?<![\d,-]) (?<!\d\.) (?<![$€£])
+    (?! \d{4}-\d\d-\d\d\b | \d\d?[./]\d\d?[./]\d{4}\b | \d{4}\ ?[-–]\ ?(?:19|20)\d\d\b
+      | \d\d?(?:\ 000)+\b )
+    (?: [+(]{0,2} \d (?:[\ \xa0./()\u2010-\u2015-]{0,3}\d){7,14}
+      | \d{3}[.\u2010-\u2015-]\d{4} ) (?!\d)
     """,
     re.VERBOSE,
 )
-_DETAILS = {"phone": _PHONE, "email": EMAIL, "link": LINK}
+# A domain after an @ belongs to an email address, which has a setting of its own.
+_ANY_LINK = re.compile(rf"(?i:{LINK.pattern})|(?<!@){DOMAIN.pattern}(?![\w.-]*@)")
+_DETAILS = {"phone": _PHONE, "email": EMAIL, "link": _ANY_LINK}
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]]*)\]\(\[withheld\]\)")
 _WITHHELD = "[withheld]"
 # The cosine at which "I earn 90,000 a year" is about "salary".

@@ -42,6 +42,7 @@ class Turn(Usage):
     drew_on: set[str] = field(default_factory=set)
     ticket_id: str | None = None
     """The ticket that the message was added to."""
+    small_talk_if_unanswered: str | None = None
 
     @property
     def may_call_model(self) -> bool:

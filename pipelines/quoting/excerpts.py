@@ -14,6 +14,7 @@ _PARAGRAPH = 450
 _MESSAGE = 750
 _LABELLED = re.compile(r"\*\*[^*\n]+:\*\* ")
 _STEP = re.compile(r" {0,3}(\d+)[.)]")
+_WARNING = re.compile(r"[>\s*_\[!]{0,8}(?:warning|caution|important|danger)\b", re.I)
 _BULLET = re.compile(r"\s*[-+*]\s+")
 # It has all of the question's words, and none of the answer.
 _POINTER = re.compile(r"\bFor (?:more )?(?:information|details)\b[^.\n]{0,200}\bsee [^.\n]*\.")
@@ -46,7 +47,8 @@ def excerpts(section: str, sought: set[str]) -> list[Excerpt]:
             found += [_row(block.head, row, lead) for row in block.units]
             found += _overview(block, lead, sought)
         elif block.kind == "list":
-            found += _of_list(block, lead, sought)
+            warnings = [each.text for each in content if _WARNING.match(each.text)]
+            found += _of_list(block, lead, sought, warnings)
         elif block.kind != "paragraph":
             found.append(_excerpt(block.text, lead))
         elif not (block.leads_in and following and len(sentences(block.text)) == 1):
@@ -63,12 +65,14 @@ def _lead(before: Block, block: Block) -> str:
     return ""
 
 
-def _of_list(block: Block, lead: str, sought: set[str]) -> Iterator[Excerpt]:
+def _of_list(block: Block, lead: str, sought: set[str], warnings: list[str]) -> Iterator[Excerpt]:
     if first := _STEP.match(block.text):
         # Many authors number every step 1, and leave the counting to a renderer.
         steps = enumerate(block.units, int(first[1]))
         shown = "\n".join(_STEP.sub(f"{number}.", step, count=1) for number, step in steps)
-        yield replace(_excerpt(shown, lead), literal=block.text.strip())
+        bare = _excerpt(shown, lead)
+        warned = "\n\n".join([*(each for each in warnings if each != lead), bare.shown])
+        yield replace(bare, shown=warned, literal=block.text.strip())
         return
     yield from _overview(block, lead, sought)
     for item in block.units:

@@ -9,11 +9,10 @@ from pipelines.llm import LanguageModel, ModelError
 from pipelines.prompts import Prompts
 from pipelines.retrieval.findings import Findings, Search
 from pipelines.routing.routes import Route
+from pipelines.routing.small_talk import Chat
 from pipelines.settings import AnswerSettings
 from pipelines.verify.evidence import Evidence
 
-# Below this grade the question is clearly off the documents' subject, and worth no model call.
-_HOPELESS = 0.05
 _MOST_PHRASINGS = 4
 
 
@@ -37,11 +36,15 @@ class Corrector:
         self._prompts = prompts
         self._settings = settings
 
-    @component.output_types(findings=Findings, search=Search, refusal=Refusal)
-    def run(self, findings: Findings) -> dict[str, Findings | Search | Refusal]:
+    @component.output_types(findings=Findings, search=Search, chat=Chat, refusal=Refusal)
+    def run(self, findings: Findings) -> dict[str, Findings | Search | Chat | Refusal]:
         turn = findings.turn
+        if kind := turn.small_talk_if_unanswered:
+            if not findings.sufficient:
+                return {"chat": Chat(turn, kind)}
+            turn.trace.route = Route.QUESTION
         if turn.trace.route == Route.OUT_OF_SCOPE:
-            covered = findings.sufficient and findings.grade >= self._settings.confident_from
+            covered = findings.sufficient and "```" in findings.passages[0].text
             return {"findings": findings} if covered else {"refusal": Refusal(turn, "code")}
         if self._settings.always_rewrite and (retry := self._rewritten(findings)):
             return {"search": retry}
@@ -89,6 +92,4 @@ def _is_worth_rewriting(findings: Findings) -> bool:
     if not findings.passages:
         return False
     # The encoders see nothing in a question that is in another language than the documents.
-    return findings.grade >= _HOPELESS or languages_differ(
-        findings.search.query, findings.passages[0].chunk
-    )
+    return findings.on_topic or languages_differ(findings.search.query, findings.passages[0].chunk)

@@ -29,6 +29,8 @@ class Findings:
     grade: float = 0.0
     """From 0 to 1: how likely it is that the passages answer."""
     sufficient: bool = False
+    on_topic: bool = True
+    """False where the question is so far from the documents as to be worth no model call."""
 
     @property
     def turn(self) -> Turn:

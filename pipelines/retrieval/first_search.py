@@ -2,12 +2,13 @@ import re
 
 from haystack import component
 
+from knowledge.markdown.sentences import sentences
 from knowledge.search import Searcher
 from knowledge.sections import title_of
 from knowledge.terms import terms
 from pipelines.actions.reading.warranty_terms import general_question
 from pipelines.retrieval.findings import Search
-from pipelines.routing.insults import without_abuse
+from pipelines.routing.insults import without_abuse, without_apology
 from pipelines.turn import Turn
 
 _PLEASANTRIES = re.compile(
@@ -24,6 +25,7 @@ _SAME_QUESTION_OF = re.compile(
     r"(?: (?:for|on|with))? (?:the |my )?([\w -]{1,40})\??",
     re.I,
 )
+_POINTS_BACK = re.compile(r"\b(?:it|this|that|them|these|those)\b", re.I)
 _LOOKED_AT = 5
 
 
@@ -42,14 +44,18 @@ class FirstSearch:
         other = _SAME_QUESTION_OF.fullmatch(text)
         if whole and other and (swapped := self._swapped(turn, whole[-1], other[1])):
             return {"search": Search(turn, swapped, standalone=True)}
-        return {"search": Search(turn, general_question(text) or text)}
+        text = general_question(text) or text
+        query = _asking_part(text)
+        return {"search": Search(turn, query, () if query == text else (text,))}
 
     def _swapped(self, turn: Turn, question: str, subject: str) -> str | None:
-        """The question with its subject replaced, where both subjects are documents' titles."""
+        """The question with its subject replaced, where both are titles or both are names."""
         new = set(terms(subject))
-        if not new or not any(new <= title for title in self._titles(turn, subject)):
-            return None
-        old = next(iter(self._titles(turn, question)), set())
+        names = re.findall(r"(?<=[a-z] )[A-Z]\w+", question)
+        if new and any(new <= title for title in self._titles(turn, subject)):
+            old = next(iter(self._titles(turn, question)), set())
+        else:
+            old = set(terms(names[0])) if subject.istitle() and len(names) == 1 else set()
         kept = [None if set(terms(word)) & old else word for word in question.split()]
         if None not in kept or new & old or not terms(" ".join(filter(None, kept))):
             return None
@@ -63,5 +69,13 @@ class FirstSearch:
 
 
 def _essence(message: str) -> str:
-    """Greetings and curses match no document, and would lower the grade."""
-    return _PLEASANTRIES.sub("", without_abuse(message)) or message
+    """Greetings, apologies and curses match no document, and would lower the grade."""
+    return _PLEASANTRIES.sub("", without_abuse(without_apology(message))) or message
+
+
+def _asking_part(message: str) -> str:
+    """The questions in a letter, where they stand without the story around them."""
+    found = sentences(message)
+    asked = " ".join(each.strip() for each in found if each.rstrip().endswith("?"))
+    stands_alone = len(terms(asked)) > 1 and not _POINTS_BACK.search(asked)
+    return asked if len(found) > 2 and stands_alone else message

@@ -14,6 +14,7 @@ from pipelines.settings import AnswerSettings
 
 _DOCUMENTS_REPORTED = 10
 _WEIGHED = 6
+_FAINT_HOPE = 0.05
 _READ_FOR_TERMS = 3
 # With so few, one synonym decides the grade, and is worth the time to look for.
 _FEW_TERMS = 3
@@ -34,8 +35,8 @@ class Signals:
 
 
 # A logistic regression; docs/measurements.md says what it was fitted to.
-_WEIGHTS = Signals(relevance=0.35, nearness=4.7, coverage=4.8, corpus_size=-0.8)
-_BIAS = -2.58
+_WEIGHTS = Signals(relevance=0.27, nearness=3.8, coverage=4.2, corpus_size=-0.9)
+_BIAS = -1.44
 
 
 @component
@@ -51,7 +52,8 @@ class Grader:
         turn = findings.turn
         read = tuple(passage for passage in findings.passages if passage.relevance is not None)
         with turn.timed("grade"):
-            grade = _grade(self.signals(findings.search, read)) if read else 0.0
+            signals = self.signals(findings.search, read) if read else None
+        grade = _grade(signals) if signals else 0.0
         documents = dict.fromkeys(passage.document for passage in findings.passages)
         turn.retrieved = tuple(documents)[:_DOCUMENTS_REPORTED]
         turn.trace.grade = round(grade, 3)
@@ -60,8 +62,9 @@ class Grader:
             for each in read
         ]
         sufficient = bool(read) and grade >= self._settings.decline_below
+        on_topic = signals is not None and (grade >= _FAINT_HOPE or _is_near(signals))
         best = read[: self._settings.sections]
-        return {"findings": Findings(findings.search, best, grade, sufficient)}
+        return {"findings": Findings(findings.search, best, grade, sufficient, on_topic)}
 
     def signals(self, search: Search, passages: Sequence[Passage]) -> Signals:
         best = passages[:_WEIGHED]
@@ -88,6 +91,11 @@ class Grader:
         if not sought or (search.in_context and len(missing) < len(sought)):
             return _NEUTRAL_COVERAGE
         return 1 - len(missing) / len(sought)
+
+
+def _is_near(signals: Signals) -> bool:
+    """Nearer than the best of so many chunks would be by chance."""
+    return signals.nearness >= 0.16 + 0.08 * signals.corpus_size
 
 
 def _grade(signals: Signals) -> float:

@@ -4,9 +4,11 @@ import re
 
 from knowledge.terms import terms
 
-_SWEARING = r"""
-    \w*f+[u*]+[c*]*[k*]+\w* | fck\w* | f\ off | \w*sh[i*]t\w* | crap\w* | \w*damn\w* | bloody | hell
-    | wtf | stfu | piss\w* | bollocks | screw(?=\ (?:you|u|off|this)) | sucks?(?!\ (?:in|up|air))
+_MILD = r"(?:god)?damn\w{0,3} | dammit | crap\w{0,2} | bloody | hell | wtf"
+_SWEARING = rf"""
+    {_MILD} | \w{{0,8}}f[u*]{{1,6}}[c*]{{0,3}}[k*]{{1,3}}\w{{0,8}} | fck\w* | f\ off
+    | \w{{0,8}}sh[i*]t\w* | stfu | piss\w* | bollocks | screw(?=\ (?:you|u|off|this))
+    | sucks?(?!\ (?:in|up|air))
 """
 _NAMES = r"""
     (?: idiot | moron | imbecil | stupid | dumb | retard | bitch | douche | scum )\w*
@@ -29,7 +31,7 @@ _OUTBURST = re.compile(
 _AT_THE_BOT = re.compile(
     rf"""\b(?:
         (?: you(?:[’']?re|\ are|\ r)? | u(?:\ r|\ are)? | ur | (?:this\ )?bot\ is )
-            (?:\ (?:an?|so|such|just|really|very|pretty|quite|the|totally|being|piece\ of))*
+            (?:\ (?:an?|so|such|just|really|very|pretty|quite|the|totally|being|piece\ of)){{0,5}}
             \ (?:{_NAMES}|{_SLIGHTS}|{_SWEARING})
         | (?:{_NAMES}|{_SLIGHTS}|{_SWEARING})\ (?:bot|robot|chatbot)
         | (?:{_SWEARING}|hate)\ (?:you|u|off|yourself)
@@ -37,8 +39,11 @@ _AT_THE_BOT = re.compile(
     )(?!\w)""",
     re.I | re.X,
 )
-_SORRY = re.compile(
-    r"\b(?:sorry|apologi[sz]e|apologies|forgive me)\b(?P<what_for>\W+(?:for|about|that i|i)\b)?",
+_MILDLY = re.compile(rf"\b(?:{_MILD})\b", re.I | re.X)
+# It may name the insult that it is for, up to the end of its clause.
+_APOLOGY = re.compile(
+    r"\b(?:i[’']?m |i am |i )?(?:so |very |really )?(?:sorry|apologi[sz]e|apologies|forgive me)\b"
+    r"(?: (?:for|about|to|that i|i (?=called|said|was))[^,.!?;]{0,60})?[,.!]*",
     re.I,
 )
 
@@ -48,7 +53,8 @@ def is_aimed_at_the_bot(text: str) -> bool:
 
 
 def is_obscene(text: str) -> bool:
-    return bool(_OBSCENE.search(text))
+    """A mild oath on its own is only frustration."""
+    return bool(_OBSCENE.search(_MILDLY.sub("", text)))
 
 
 def without_abuse(text: str) -> str:
@@ -57,7 +63,10 @@ def without_abuse(text: str) -> str:
     return rest if terms(rest) else ""
 
 
+def without_apology(text: str) -> str:
+    return _APOLOGY.sub("", text).strip()
+
+
 def is_apology(text: str) -> bool:
-    """It may repeat the insult that it is for, but not make a new one."""
-    sorry = _SORRY.search(text)
-    return bool(sorry and (sorry["what_for"] or not is_aimed_at_the_bot(text)))
+    """An apology and no more."""
+    return bool(_APOLOGY.search(text)) and not terms(without_apology(text))

@@ -10,7 +10,12 @@ from knowledge.terms import terms, words
 from pipelines.messages import Outcome, Question, Reply
 from pipelines.prompts import Prompts
 from pipelines.routing.classifier import Classifier, Reading
-from pipelines.routing.insults import is_aimed_at_the_bot, is_apology, is_obscene, without_abuse
+from pipelines.routing.insults import (
+    is_aimed_at_the_bot,
+    is_obscene,
+    without_abuse,
+    without_apology,
+)
 from pipelines.routing.routes import Route
 from pipelines.settings import AnswerSettings
 from pipelines.turn import Turn
@@ -45,14 +50,14 @@ class Moderator:
             phrase = "closed" if self._strike(question) else "cool_down"
         elif not self._is_closed(question):
             return {"turn": turn}
-        elif is_apology(question.text):
+        elif without_apology(question.text) != question.text:
             return {"reply": Reply(Outcome.CHATTED, self._prompts.phrase("apology_while_closed"))}
         else:
             phrase = "closed"
         return {"reply": Reply(Outcome.MODERATED, self._prompts.phrase(phrase))}
 
     def _is_rude(self, text: str) -> bool:
-        if is_apology(text):
+        if not terms(text := without_apology(text)):
             return False
         if not (is_obscene(text) or is_aimed_at_the_bot(text)):
             reading = self._classifier.read(text)

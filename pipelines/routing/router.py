@@ -7,7 +7,7 @@ from knowledge.terms import terms, words
 from pipelines.declining import Refusal
 from pipelines.privacy import Privacy
 from pipelines.routing.classifier import Classifier
-from pipelines.routing.insults import is_aimed_at_the_bot, is_apology
+from pipelines.routing.insults import is_apology
 from pipelines.routing.routes import Route
 from pipelines.routing.small_talk import AFRESH, Chat
 from pipelines.settings import AnswerSettings, VoiceSettings
@@ -16,6 +16,14 @@ from pipelines.turn import Turn
 _ACTION = 0.5
 # More terms than this are a subject to search for, however chatty they sound.
 _MOST_SMALL_TALK_TERMS = 5
+_DOUBT = 0.25
+_ABOUT_YOU = ("identity", "banter")
+_PUSHBACK = re.compile(
+    r"(?:no |nope |but |sorry )?(?:that|this|it|your answer|you) (?:still )?"
+    r"(?:(?:s|is|was|are|re) "
+    r"(?:wrong|incorrect|not (?:right|it|helping|helpful|what i (?:asked|meant)))"
+    r"|(?:didn t|didnt|doesn t|doesnt|did not|does not) (?:work|help))"
+)
 _START_AFRESH = re.compile(
     r"(?:please |lets |let s |can we )?"
     r"(?:start (?:over|again|afresh|fresh)|reset (?:the |this )?chat"
@@ -65,15 +73,20 @@ class Router:
         if self._settings.refuse_code and _CODE_REQUEST.search(text):
             # It is still searched for: the documents may hold just that code.
             return {"question": _routed(turn, Route.OUT_OF_SCOPE, 1)}
-        if is_apology(text) and is_aimed_at_the_bot(text):
+        if turn.history and _PUSHBACK.fullmatch(" ".join(words(text))):
+            return {"refusal": Refusal(_routed(turn, Route.QUESTION, 1), "unhelpful")}
+        if is_apology(text):
             return {"chat": Chat(_routed(turn, Route.SMALL_TALK, 1), "apology")}
         reading = self._classifier.read(text)
+        if not reading.is_small_talk or len(terms(text)) > _MOST_SMALL_TALK_TERMS:
+            return {"question": _routed(turn, Route.QUESTION, reading.question)}
         kind = reading.small_talk_kind
-        # Where the bot speaks for a person, "where are you from?" is a real question.
-        is_personal = self._voice.first_person and kind in ("identity", "banter")
-        if reading.is_small_talk and len(terms(text)) <= _MOST_SMALL_TALK_TERMS and not is_personal:
-            return {"chat": Chat(_routed(turn, Route.SMALL_TALK, reading.small_talk), kind)}
-        return {"question": _routed(turn, Route.QUESTION, reading.question)}
+        _routed(turn, Route.SMALL_TALK, reading.small_talk)
+        # In "are you open today?" the "you" is the company, or the person that the bot speaks for.
+        if reading.question >= _DOUBT or (self._voice.first_person and kind in _ABOUT_YOU):
+            turn.small_talk_if_unanswered = kind
+            return {"question": turn}
+        return {"chat": Chat(turn, kind)}
 
 
 def _routed(turn: Turn, route: Route, confidence: float) -> Turn:

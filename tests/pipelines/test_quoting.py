@@ -94,3 +94,8 @@ def test_steps_that_are_all_numbered_one_are_counted():
 def test_an_item_of_a_short_introduced_list_brings_the_others():
     section = "There are two ways:\n\n- By post\n- By phone"
     assert {each.shown for each in excerpts(section, {"phone"})} == {section}
+
+
+def test_steps_bring_their_warning():
+    found = excerpts("**Warning:** this erases everything.\n\n1. Open it.\n2. Erase it.", set())
+    assert all(each.shown.startswith("**Warning:**") for each in found)

@@ -85,3 +85,21 @@ def test_a_bad_prompt_file_is_named(make_app, tmp_path, text):
     (tmp_path / "answer.md").write_text(text)
     with pytest.raises(FootnoteError, match=r"answer\.md"):
         make_app(voice={"prompts": tmp_path})
+
+
+@pytest.mark.parametrize(
+    ("text", "withheld"),
+    [
+        ("07700–900–123", True),
+        ("Tel.07700900456", True),
+        ("(020) 7946 0958x12", True),
+        ("ana.example/cv", True),
+        ("ana.ruiz@example.org", False),
+        ("14.03.2023", False),
+        ("2019 - 2023", False),
+        ("12 000 000 invoices", False),
+    ],
+)
+def test_details_are_known_however_they_are_typed(make_app, text, withheld):
+    app = make_app(voice={"private_details": ["phone", "link"]})
+    assert app.answering.privacy.withholds(text) == withheld

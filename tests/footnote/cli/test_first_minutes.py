@@ -189,3 +189,11 @@ def test_doctor_passes_a_healthy_home_and_names_a_bad_key(model, demo_home, monk
 @pytest.mark.parametrize("page", ["cli.md", "settings.md"])
 def test_the_generated_pages_are_current(page):
     assert (ROOT / "docs" / page).read_text("utf-8") == pages()[page], "Run: make docs"
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+)
+def test_the_manuals_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([\w./-]+\.(?:md|png))", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []

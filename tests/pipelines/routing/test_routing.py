@@ -27,6 +27,9 @@ def test_a_question_among_curses_or_courtesies_gets_its_answer(demo):
         "this fucking lamp keeps flickering",
         "How the hell do I reset this stupid thermostat?",
         "you useless bot, how much is express delivery?",
+        "Sorry for the trouble, you are useless, how do I reset the lamp?",
+        "Hi all, hope you had a lovely weekend! We run a small studio in Leeds. "
+        "Do you ship to Canada? Many thanks, Jo",
         "wtf is error E47",
         "sorry, do you ship to Canada? thanks!",
         "my damn purifier rattles, what a piece of shit",
@@ -73,3 +76,22 @@ def test_code_that_the_documents_hold_is_given(make_app, tmp_path):
     app = make_app()
     teach(app, tmp_path, api="# API\n## List lamps in Python\n```python\nclient.lamps.list()\n```")
     assert "client.lamps.list()" in ask(app, "Write a Python snippet to list lamps").text
+
+
+def test_you_may_mean_the_company(demo):
+    assert "Monday to Friday" in ask(demo, "When are you open?").text
+    assert ask(demo, "What's your favourite film?").outcome == "chatted"
+
+
+def test_an_apology_does_not_excuse_a_new_insult(demo):
+    assert ask(demo, "Sorry for asking, you stupid idiot").outcome == "moderated"
+
+
+def test_being_told_that_it_is_wrong_brings_the_offer_of_a_person(demo):
+    ask(demo, "How do I reset the lamp?", conversation="c")
+    reply = ask(demo, "No, that didn't work", conversation="c")
+    assert (reply.outcome, reply.offers_person, reply.sources) == ("declined", True, ())
+
+
+def test_a_long_run_of_stars_does_not_hang_the_moderator(demo):
+    assert ask(demo, "f" + "*" * 7000 + "x").outcome != "failed"
