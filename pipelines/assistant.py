@@ -1,5 +1,4 @@
 import logging
-import re
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,6 +7,7 @@ from time import perf_counter
 from haystack.core.errors import PipelineRuntimeError
 
 from db.errors import FootnoteError
+from db.text import storable
 from pipelines.graph import Graph
 from pipelines.memory import Memory
 from pipelines.messages import Outcome, Progress, Question, Reply
@@ -18,8 +18,6 @@ from pipelines.turn import Turn
 logger = logging.getLogger(__name__)
 
 LONGEST_QUESTION = 8000
-# PostgreSQL stores no NUL, and UTF-8 has no lone surrogates.
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class Assistant:
@@ -67,7 +65,7 @@ class Assistant:
 
 def _storable(question: Question) -> Question:
     def clean(text: str) -> str:
-        return _UNSTORABLE.sub("", text).strip()[: LONGEST_QUESTION + 1]
+        return storable(text).strip()[: LONGEST_QUESTION + 1]
 
     history = tuple(replace(each, text=clean(each.text)) for each in question.history)
     return replace(question, text=clean(question.text), history=history)

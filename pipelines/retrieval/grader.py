@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass
 from haystack import component
 
 from knowledge.corpus import Corpus
+from knowledge.ids import digest
 from knowledge.search import Passage
 from knowledge.sections import title_of
 from knowledge.terms import content_words, stem, terms
@@ -58,7 +59,12 @@ class Grader:
         turn.retrieved = tuple(documents)[:_DOCUMENTS_REPORTED]
         turn.trace.grade = round(grade, 3)
         turn.trace.sections = [
-            {"document": each.document, "section": each.heading, "score": round(each.score, 3)}
+            {
+                "document": each.document,
+                "section": each.heading,
+                "score": round(each.score, 3),
+                "digest": digest(each.heading, each.text),
+            }
             for each in read
         ]
         sufficient = bool(read) and grade >= self._settings.decline_below
