@@ -34,7 +34,7 @@ class Access:
     ) -> Place:
         # The asker reads the reply, even one who has joined since the members were listed.
         scope = await self.scope(address, sole_reader=asker)
-        if not private and scope.audiences != {PUBLIC}:
+        if not private and scope.audiences != frozenset({PUBLIC}):
             scope = await self.scope(address)
         return Place(
             platform=address.platform,
