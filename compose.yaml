@@ -1,26 +1,59 @@
-# Start with `docker compose up -d`, then set FOOTNOTE_WEAVIATE__URL=http://localhost:8080.
+# Footnote, Weaviate and PostgreSQL. Put POSTGRES_PASSWORD in .env first. See docs/operations.md.
+name: footnote
+
 services:
-  weaviate:
-    image: cr.weaviate.io/semitechnologies/weaviate:1.39.0
+  footnote:
+    build: .
     restart: unless-stopped
-    # It holds the words of internal documents and asks for no key, so only this machine reaches it.
-    ports:
-      - "127.0.0.1:8080:8080"
-      - "127.0.0.1:50051:50051"
-    volumes:
-      - weaviate:/var/lib/weaviate
+    init: true
+    stop_grace_period: 15s
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    env_file: .env
     environment:
-      PERSISTENCE_DATA_PATH: /var/lib/weaviate
-      CLUSTER_HOSTNAME: node1
-      AUTHENTICATION_ANONYMOUS_ACCESS_ENABLED: "true"
-      AUTOSCHEMA_ENABLED: "false"
-      API_BASED_MODULES_DISABLED: "true"
-      DEFAULT_VECTORIZER_MODULE: none
-      DISABLE_TELEMETRY: "true"
+      FOOTNOTE_HOME: /data
+      FOOTNOTE_DATABASE__URL: postgresql://footnote@postgres/footnote
+      # Outside the URL, where some characters would have to be escaped.
+      PGPASSWORD: ${POSTGRES_PASSWORD:?Put a password of your choice in .env}
+      FOOTNOTE_WEAVIATE__URL: http://weaviate:8080
+      FOOTNOTE_WEB__HOST: 0.0.0.0
+      FOOTNOTE_WEB__PORT: 8420
+      FOOTNOTE_WEB__URL: ${FOOTNOTE_WEB__URL:-http://localhost:8420}
+    ports:
+      - "127.0.0.1:8420:8420"
+    volumes:
+      - footnote:/data
+      - ./company:/company:ro
+    networks: [default, storage]
+    depends_on:
+      postgres: { condition: service_healthy }
+      weaviate: { condition: service_healthy }
+
+  postgres:
+    image: postgres:15-bookworm
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: footnote
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    networks: [storage]
     healthcheck:
-      test: [CMD, wget, --quiet, --spider, "http://127.0.0.1:8080/v1/.well-known/ready"]
-      interval: 10s
+      # Over TCP, because the server that sets up a new volume listens on a socket only.
+      test: [CMD, pg_isready, --quiet, --host=127.0.0.1, --username=footnote]
+      interval: 5s
       start_period: 30s
 
+  weaviate:
+    extends: { file: compose.weaviate.yaml, service: weaviate }
+    ports: !reset []
+    networks: [storage]
+
+networks:
+  storage:
+    internal: true
+
 volumes:
+  footnote:
+  postgres:
   weaviate:

@@ -1,0 +1,9 @@
+"""Fetches the default models ahead of their first use: `python -m footnote.models`."""
+
+from knowledge.encoders.cache import converted_model
+from knowledge.settings import DEFAULT_EMBEDDING_MODEL
+from pipelines.settings import SearchSettings
+
+if __name__ == "__main__":
+    for name in (DEFAULT_EMBEDDING_MODEL, SearchSettings().reranker):
+        print(converted_model(name))
