@@ -23,7 +23,10 @@ def pytest_generate_tests(metafunc):
 def postgres():
     if not (programs := find_programs()):
         pytest.skip("No PostgreSQL server is installed. On Debian: apt-get install postgresql")
-    server = PostgresServer(programs)
+    try:
+        server = PostgresServer(programs)
+    except OSError as error:
+        pytest.skip(f"PostgreSQL will not run as root, and no other user can be used: {error}")
     try:
         server.create()
         yield server

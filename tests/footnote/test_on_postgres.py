@@ -55,3 +55,6 @@ def test_a_company_moves_from_sqlite_and_carries_on(
     assert ask(app, question).sources[0].document == "gifts.md"
     app.analytics.refresh()
     assert json.loads(run("report", "--json"))["gaps"] == []
+
+    assert json.loads(run("forget", "maya@example.com", "--json"))["tickets"] == 1
+    assert json.loads(run("report", "--json"))["questions"] == 0

@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import pytest
 from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
@@ -25,6 +26,7 @@ def texts(response, selector):
     return [" ".join(each.text.split()) for each in found]
 
 
+@pytest.mark.both_databases
 def test_an_empty_installation_says_so_on_every_page(visit, make_app):
     visitor = visit(make_app()).log_in()
     for path in LISTS:
@@ -32,6 +34,7 @@ def test_an_empty_installation_says_so_on_every_page(visit, make_app):
             assert texts(visitor.get(path, params={"period": period}), ".empty")
 
 
+@pytest.mark.both_databases
 def test_the_overview_adds_up(visit, make_app):
     app = make_app()
     answers = [store(app, "Hm?", "answered", ms=ms, tokens=500) for ms in (100, 200, 300)]
@@ -48,6 +51,7 @@ def test_the_overview_adds_up(visit, make_app):
     assert texts(page, ".bars li")[-3:] == ["👍 helpful 3", "👎 unhelpful 1", "unrated 1"]
 
 
+@pytest.mark.both_databases
 def test_filters_narrow_conversations_and_negative_feedback_leads(visit, make_app):
     app = make_app()
     cited = {"sources": [{"document": "lamp.md"}], "created_at": now() - timedelta(days=3)}
@@ -106,6 +110,7 @@ def test_a_reply_submitted_twice_is_sent_once(visit, make_app):
     ]
 
 
+@pytest.mark.both_databases
 def test_the_export_follows_the_filters_and_holds_no_formula(visit, make_app):
     app = make_app()
     vote(app, store(app, '=1+1,"é"\nsecond line', user_name="@ann", reply="- a list"))
