@@ -16,7 +16,7 @@ from pipelines.turn import Turn
 _ACTION = 0.5
 # More terms than this are a subject to search for, however chatty they sound.
 _MOST_SMALL_TALK_TERMS = 5
-_DOUBT = 0.25
+_CLEAR_LEAD = 0.22
 _ABOUT_YOU = ("identity", "banter")
 _PUSHBACK = re.compile(
     r"(?:no |nope |but |sorry )?(?:that|this|it|your answer|you) (?:still )?"
@@ -83,7 +83,8 @@ class Router:
         kind = reading.small_talk_kind
         _routed(turn, Route.SMALL_TALK, reading.small_talk)
         # In "are you open today?" the "you" is the company, or the person that the bot speaks for.
-        if reading.question >= _DOUBT or (self._voice.first_person and kind in _ABOUT_YOU):
+        in_doubt = kind != "thanks" and reading.small_talk - reading.question < _CLEAR_LEAD
+        if in_doubt or (self._voice.first_person and kind in _ABOUT_YOU):
             turn.small_talk_if_unanswered = kind
             return {"question": turn}
         return {"chat": Chat(turn, kind)}
