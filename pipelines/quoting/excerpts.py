@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from knowledge.markdown.blocks import Block, blocks
 from knowledge.markdown.rendering import cells, plain
 from knowledge.markdown.sentences import sentences
-from knowledge.terms import terms
+from knowledge.terms import terms, words
 
 # In characters: what is judged as one piece, and what still reads as a short chat message.
 _PARAGRAPH = 450
@@ -34,7 +34,7 @@ class Excerpt:
 
 def excerpts(section: str, sought: set[str]) -> list[Excerpt]:
     """`sought` holds the question's terms that the section's heading does not account for."""
-    content = [block for block in blocks(section) if plain(block.text)]
+    content = [block for block in blocks(section) if words(plain(block.text))]
     is_prose = all(block.kind == "paragraph" for block in content)
     is_record = all(_LABELLED.match(block.text) for block in content[:2])
     if not content or is_record or (is_prose and len(plain(section)) <= _PARAGRAPH):
@@ -44,7 +44,9 @@ def excerpts(section: str, sought: set[str]) -> list[Excerpt]:
         lead = _lead(content[at - 1], block) if at else ""
         following = content[at + 1 :]
         if block.kind == "table" and block.units:
-            found += [_row(block.head, row, lead) for row in block.units]
+            # A question that only names the section is not about any one row.
+            if sought or not found:
+                found += [_row(block.head, row, lead) for row in block.units]
             found += _overview(block, lead, sought)
         elif block.kind == "list":
             warnings = [each.text for each in content if _WARNING.match(each.text)]

@@ -99,3 +99,12 @@ def test_an_item_of_a_short_introduced_list_brings_the_others():
 def test_steps_bring_their_warning():
     found = excerpts("**Warning:** this erases everything.\n\n1. Open it.\n2. Erase it.", set())
     assert all(each.shown.startswith("**Warning:**") for each in found)
+
+
+def test_a_question_that_only_names_the_section_gets_no_stray_row():
+    section = (
+        "Load and size both matter.\n\n****\n\n| Size | Limit |\n| - | - |\n| S | 1 |\n| L | 2 |"
+    )
+    shown = [each.shown for each in excerpts(section, set())]
+    assert shown[0].startswith("Load and size both matter.")
+    assert not any("**" in each for each in shown)
