@@ -33,9 +33,13 @@ _START_AFRESH = re.compile(
 _CODE_REQUEST = re.compile(
     r"""
     (?: ^|[.!?,]\s|\byou\s|\bplease\s|\bme\s )
-    (?: write|generate|implement|code|debug|refactor|fix|optimi[sz]e|give\ me ) \b [^.?!\n]{0,60}?
-    \b(?: function|script|program|algorithm|regex|snippet|(?:my|this|some|the)\ code|unit\ tests?
-        |python|javascript|typescript|java|rust|golang|sql|bash|html|css|c\+\+ )(?!\w)
+    (?: (?: write|implement|code|debug|refactor ) \b [^.?!\n]{0,60}?
+          \b(?: function|script|program|algorithm|code|java|rust )
+      | (?: write|implement|code|debug|refactor|generate|fix|optimi[sz]e|give\ me )
+          \b [^.?!\n]{0,60}?
+          \b(?: regex|snippet|(?:my|this|some)\ code|unit\ tests?
+              |python|javascript|typescript|golang|sql|bash|html|css|c\+\+ )
+    )(?!\w)
     """,
     re.I | re.X,
 )

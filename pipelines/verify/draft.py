@@ -19,6 +19,8 @@ _CITATION = re.compile(
     re.VERBOSE,
 )
 _INDEXED = re.compile(r"(?<![\w`.])[\w.]+\[\d{1,3}\](?![^`\n]{0,80}`)")
+# A longer heading has room for a claim.
+_SHORT_HEADING = re.compile(r"#+(?: \S+){1,2}\s*")
 _TABLE_RULE = re.compile(r"\|?[ :|]*-[ :|-]*")
 _QUOTE = re.compile(r" ?<q>(.*?)(?:</q>|\Z)", re.S)
 # A quote may hold full stops, so it sits out the splitting as a citation with a high number.
@@ -64,7 +66,7 @@ def statements(draft: str, sources: str = "") -> list[Statement]:
         # An expression that the sources hold, such as items[1], is code wherever it stands.
         prose = _INDEXED.sub(lambda each: f"`{each[0]}`" if each[0] in sources else each[0], piece)
         for line, below in pairwise([*prose.splitlines(keepends=True), ""]):
-            is_label = line.startswith("#") or bool(
+            is_label = bool(_SHORT_HEADING.fullmatch(line)) or bool(
                 "|" in below and _TABLE_RULE.fullmatch(below.strip())
             )
             for sentence in [line] if line.startswith("|") else sentences(line):

