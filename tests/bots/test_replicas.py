@@ -81,7 +81,8 @@ async def test_replicas_outlast_a_restart_of_the_database_and_each_other(
 async def test_a_question_that_both_came_to_hold_gets_one_reply(slack, serve, monkeypatch):
     # Neither renews its lease on the question, as if it had stalled.
     monkeypatch.setattr(inbox, "renew", lambda *_: None)
-    monkeypatch.setattr("bots.hub.LEASE", timedelta(seconds=0.2))
+    # Any longer, and the holder could win it back before each of the other's polls.
+    monkeypatch.setattr("bots.hub.LEASE", timedelta(0))
     pair = [await serve(slack), await serve(slack)]
     asked = [await slack.ask(slack.ANN, "slowly") for _ in range(3)]
     await until(lambda: all(len(bot.questions) >= len(asked) for bot in pair))
