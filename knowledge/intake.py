@@ -26,7 +26,7 @@ from knowledge.traffic import Traffic
 
 # Raise it whenever the same file would give other sections, chunks, contacts or terms. Every file
 # is then read again at its next sync, and only new text is embedded.
-READING_VERSION = 1
+READING_VERSION = 2
 # About this much work is stored at a time, and little more is lost if the process is killed.
 _SECONDS_PER_TRANSACTION = 0.5
 _CHARACTERS_PER_TRANSACTION = 500_000

@@ -14,15 +14,16 @@ _DEEPEST_LIST = 3
 def pack(content: Iterable[Block], budget: int, depth: int = 0) -> list[str]:
     """Markdown pieces of at most `budget` characters. A block that fits is never cut."""
     pieces: list[str] = []
-    lead = ""
+    lead = ""  # The last piece, if it announces what follows.
+    longest_lead = budget // 4
     for block in content:
         cut = [block.text] if len(block.text) <= budget else _cut(block, lead, budget, depth)
         led = cut[0] if cut[0].startswith(f"{lead}\n\n") else f"{lead}\n\n{cut[0]}"
-        if lead and len(led) <= budget:
+        if lead and len(led) <= (longest_lead if block.leads_in else budget):
             pieces.pop()
             cut[0] = led
         pieces.extend(cut)
-        lead = block.text if block.leads_in and len(block.text) <= budget // 4 else ""
+        lead = cut[0] if block.leads_in and len(block.text) <= longest_lead else ""
     return list(_merge(pieces, "\n\n", budget))
 
 

@@ -1,6 +1,30 @@
+import re
+from itertools import count
+
+from hypothesis import given
+from hypothesis import strategies as st
+
 from knowledge.contacts import contacts
 from knowledge.formats.parsed import ParsedDocument, Part
 from knowledge.sections import SectionText, split_chunks, split_sections
+
+# Each @ becomes a word that stands nowhere else.
+BLOCKS = [
+    "# @",
+    "### @ @",
+    "@ @.",
+    "@ @:",
+    "@ " * 12 + "@:",
+    "**@ @**",
+    "@ @ @. " * 30,
+    "- @\n- @:\n  - @",
+    "1. @:\n\n   **@**\n\n   " + "@ @. " * 40,
+    "- @ @ @\n" * 30,
+    "| @ | @ |\n| - | - |\n" + "| @ | @ |\n" * 20,
+    "```\n" + "@ @\n" * 30 + "```",
+    "> @ @:",
+    "---",
+]
 
 
 def sections(markdown, title=""):
@@ -71,3 +95,21 @@ def test_comments_are_no_part_of_a_section():
         f"# A\n<!-- a\nsecret -->\n\n[//]: # (secret)\n\nIt<!-- secret --> is.\n\n{example}"
     )
     assert found.text == f"It is.\n\n{example}"
+
+
+def test_a_lead_in_before_another_is_kept():
+    text = "A reset erases all recordings:\n\n**On the camera**\n\n1. Hold the button."
+    assert [each.text for each in sections(text)] == [text]
+
+
+@given(st.lists(st.sampled_from(BLOCKS), max_size=15), st.integers(200, 900), st.integers(100, 400))
+def test_no_word_is_missing_from_the_sections_or_the_chunks(shapes, section_size, chunk_size):
+    numbers = count()
+    markdown = re.sub("@", lambda _: f"w{next(numbers)}", "\n\n".join(shapes))
+    found = split_sections(ParsedDocument("a.md", (Part(markdown),)), section_size)
+    in_sections = " ".join(f"{each.heading} {each.text}" for each in found)
+    in_chunks = " ".join(chunk for each in found for chunk in split_chunks("a", each, chunk_size))
+
+    written = set(re.findall(r"w\d+", markdown))
+    assert set(re.findall(r"w\d+", in_sections)) == written
+    assert set(re.findall(r"w\d+", in_chunks)) == written
