@@ -48,6 +48,7 @@ class Exchange(Base):
     confident: Mapped[bool] = mapped_column(default=False)
     offers_person: Mapped[bool] = mapped_column(default=False)
     sources: Mapped[list[dict[str, Any]]] = mapped_column(default=list)
+    related: Mapped[list[dict[str, Any]]] = mapped_column(default=list, server_default="[]")
     retrieved: Mapped[list[str]] = mapped_column(default=list)
     tools: Mapped[list[str]] = mapped_column(default=list)
     # The audiences of the documents that shaped the reply.

@@ -9,13 +9,11 @@ from footnote.analytics.insights import Analytics
 from footnote.settings import Settings
 from footnote.wiring.actions import build_concierge, build_desk
 from footnote.wiring.knowledge import Knowledge
-from knowledge.access import Scope
 from knowledge.lazy import made_once
 from knowledge.library import Library
 from pipelines.curated.curator import Curator
-from pipelines.messages import Answerer, Place, Question
+from pipelines.messages import Answerer
 from pipelines.tickets.desk import TicketDesk
-from pipelines.turn import Turn
 
 if TYPE_CHECKING:
     from footnote.wiring.answering import Answering
@@ -62,7 +60,7 @@ class App:
 
     @made_once
     def assistant(self) -> Answerer:
-        return self.answering.assistant(self.concierge)
+        return self.answering.assistant(self.concierge, self.desk)
 
     def warm_up(self) -> None:
         """Loads the models and the vectors, so that the first question waits for neither."""
@@ -71,8 +69,7 @@ class App:
         with ThreadPoolExecutor(1) as beside:
             classifier = beside.submit(lambda: answering.classifier)
             _ = answering.model, classifier.result(), self.assistant
-        rehearsal = Question("Is everything ready?", Place("terminal", Scope()))
-        answering.research.find(Turn(rehearsal), rehearsal.text)
+        answering.replying.warm_up()
 
     def close(self) -> None:
         if "concierge" in vars(self):

@@ -33,7 +33,7 @@ def _documents(app: App) -> str:
 
 def _encoders(app: App) -> str:
     app.knowledge.embedder.embed_queries(["ready"])
-    app.answering.scorer.score("ready", ["ready"])
+    app.answering.replying.scorer.score("ready", ["ready"])
     return f"{app.knowledge.embedder.name}, reranker {app.settings.search.reranker}"
 
 

@@ -37,6 +37,12 @@ class Passage:
     """The reranker's logit, once it has read the chunk."""
     whole: bool = False
     """It was written as the answer to this very question, and is quoted entire."""
+    other_audiences: tuple[str, ...] = ()
+    """A curated answer may need several."""
+
+    @property
+    def audiences(self) -> tuple[str, ...]:
+        return self.audience, *self.other_audiences
 
 
 class Searcher:

@@ -1,6 +1,5 @@
 import logging
 import traceback
-from collections.abc import Callable
 from dataclasses import replace
 from time import perf_counter
 
@@ -13,7 +12,8 @@ from pipelines.memory import Memory
 from pipelines.messages import Outcome, Progress, Question, Reply
 from pipelines.prompts import Prompts
 from pipelines.subject import working_on
-from pipelines.turn import Turn
+from pipelines.tickets.desk import TicketDesk
+from pipelines.turn import Finished, Turn, ms_since
 
 logger = logging.getLogger(__name__)
 
@@ -23,13 +23,11 @@ LONGEST_QUESTION = 8000
 class Assistant:
     """Answers each question once, and stores the exchange."""
 
-    def __init__(
-        self, graph: Graph, memory: Memory, prompts: Prompts, pass_to_ticket: Callable[[Turn], None]
-    ) -> None:
+    def __init__(self, graph: Graph, memory: Memory, prompts: Prompts, desk: TicketDesk) -> None:
         self._graph = graph
         self._memory = memory
         self._prompts = prompts
-        self._pass_to_ticket = pass_to_ticket
+        self._desk = desk
 
     def answer(self, question: Question, on_progress: Progress | None = None) -> Reply:
         with working_on(question.key):
@@ -39,28 +37,33 @@ class Assistant:
         if earlier := self._memory.earlier_reply(question):
             return earlier
         start = perf_counter()
-        turn = self._memory.recall(_storable(question))
-        turn.on_progress = on_progress
+        recalled = self._memory.recall(_storable(question))
+        # Haystack copies each step's input, and with a method it would copy the method's object.
+        relay = on_progress and (lambda text: on_progress(text))
+        finished = self._finish(replace(recalled, on_progress=relay))
+        turn = finished.turn
         reply = replace(
-            self._reply_to(turn),
+            finished.reply,
             retrieved=turn.retrieved,
-            model_calls=turn.model_calls,
-            ms=round((perf_counter() - start) * 1000),
+            model_calls=turn.usage.model_calls,
+            ms=ms_since(start),
         )
         return self._memory.store(turn, reply)
 
-    def _reply_to(self, turn: Turn) -> Reply:
-        if not turn.question.text:
-            return Reply(Outcome.CLARIFIED, self._prompts.phrase("empty"))
-        if len(turn.question.text) > LONGEST_QUESTION:
-            limit = f"{LONGEST_QUESTION:,}"
-            return Reply(Outcome.LIMITED, self._prompts.phrase("too_long", limit=limit))
-        self._pass_to_ticket(turn)
+    def _finish(self, turn: Turn) -> Finished:
+        question = turn.question
+        if not question.text:
+            return Finished(turn, Reply(Outcome.CLARIFIED, self._prompts.phrase("empty")))
+        if len(question.text) > LONGEST_QUESTION:
+            text = self._prompts.phrase("too_long", limit=f"{LONGEST_QUESTION:,}")
+            return Finished(turn, Reply(Outcome.LIMITED, text))
+        if question.may_act and (ticket := self._desk.add_message(question)):
+            turn = replace(turn, ticket_id=ticket.id)
         try:
-            return self._graph.reply_to(turn)
+            return self._graph.run(turn)
         except PipelineRuntimeError as error:
             _log(error.__cause__ or error)
-            return Reply(Outcome.FAILED, self._prompts.phrase("failed"))
+            return Finished(turn, Reply(Outcome.FAILED, self._prompts.phrase("failed")))
 
 
 def _storable(question: Question) -> Question:

@@ -1,86 +1,61 @@
-"""The way of a message, as one Haystack pipeline. Exactly one branch ends in a reply."""
+"""The way of a message, as one Haystack pipeline. Exactly one branch finishes the turn."""
+
+from collections.abc import Mapping
+from typing import Any
 
 from haystack import Pipeline
 from haystack.components.joiners import BranchJoiner
 
-from pipelines.actions.concierge import Concierge
-from pipelines.declining import Decliner, Refusal
-from pipelines.messages import Reply
-from pipelines.quoting.quoter import Quoter
-from pipelines.retrieval.correction import Corrector
-from pipelines.retrieval.findings import Search
-from pipelines.retrieval.first_search import FirstSearch
-from pipelines.retrieval.research import Research
-from pipelines.routing.moderator import Moderator
-from pipelines.routing.router import Router
-from pipelines.routing.small_talk import Chat, SmallTalk
-from pipelines.turn import Turn
-from pipelines.writer import Writer
+from pipelines.declining import Refusal
+from pipelines.lookup import Lookup
+from pipelines.routing.small_talk import Chat
+from pipelines.turn import Finished, Turn
 
+_JOINERS = {
+    "actions": Turn,
+    "chats": Chat,
+    "questions": Turn,
+    "lookups": Lookup,
+    "refusals": Refusal,
+}
 _CONNECTIONS = (
     ("moderator.turn", "router"),
     ("router.chat", "chats"),
-    ("chats", "small_talk"),
+    ("router.action", "actions"),
     ("router.question", "questions"),
-    ("router.action", "concierge"),
-    ("concierge.question", "questions"),
     ("router.refusal", "refusals"),
-    ("questions", "first_search"),
-    ("first_search", "searches"),
-    ("searches", "retriever"),
-    ("retriever", "reranker"),
-    ("reranker", "grader"),
-    ("grader", "curated"),
-    ("curated", "redactor"),
-    ("redactor", "corrector"),
-    ("corrector.search", "searches"),
-    ("corrector.findings", "writer"),
-    ("corrector.chat", "chats"),
-    ("corrector.refusal", "refusals"),
-    ("writer.findings", "quoter"),
+    ("chats", "small_talk"),
+    ("actions", "concierge"),
+    ("concierge.question", "questions"),
+    ("questions", "first_lookup"),
+    ("first_lookup", "lookups"),
+    ("lookups", "finder"),
+    ("finder.for_model", "reviewer"),
+    ("finder.for_quoting", "quote_writer"),
+    ("finder.chat", "chats"),
+    ("finder.refusal", "refusals"),
+    ("reviewer.found", "writer"),
+    ("reviewer.lookup", "lookups"),
+    ("reviewer.refusal", "refusals"),
+    ("writer.lookup", "lookups"),
+    ("writer.handover", "actions"),
     ("writer.refusal", "refusals"),
+    ("quote_writer.refusal", "refusals"),
     ("refusals", "decliner"),
 )
 
 
 class Graph:
-    def __init__(
-        self,
-        *,
-        moderator: Moderator,
-        router: Router,
-        small_talk: SmallTalk,
-        concierge: Concierge,
-        first_search: FirstSearch,
-        research: Research,
-        corrector: Corrector,
-        writer: Writer,
-        quoter: Quoter,
-        decliner: Decliner,
-    ) -> None:
+    def __init__(self, steps: Mapping[str, Any]) -> None:
+        """`steps` are the components, by the names that the connections give them."""
         self._pipeline = Pipeline()
-        steps = {
-            "moderator": moderator,
-            "router": router,
-            "chats": BranchJoiner(Chat),
-            "small_talk": small_talk,
-            "concierge": concierge,
-            "questions": BranchJoiner(Turn),
-            "first_search": first_search,
-            "searches": BranchJoiner(Search),
-            **vars(research),
-            "corrector": corrector,
-            "writer": writer,
-            "quoter": quoter,
-            "refusals": BranchJoiner(Refusal),
-            "decliner": decliner,
-        }
-        for name, step in steps.items():
+        joiners = {name: BranchJoiner(kind) for name, kind in _JOINERS.items()}
+        for name, step in {**steps, **joiners}.items():
             self._pipeline.add_component(name, step)
         for sender, receiver in _CONNECTIONS:
             self._pipeline.connect(sender, receiver)
 
-    def reply_to(self, turn: Turn) -> Reply:
+    def run(self, turn: Turn) -> Finished:
         outputs = self._pipeline.run({"moderator": {"turn": turn}})
-        replies: list[Reply] = [each["reply"] for each in outputs.values() if "reply" in each]
-        return replies[0]
+        finished: Finished = next(each["finished"] for each in outputs.values())
+        return finished

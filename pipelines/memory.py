@@ -45,8 +45,8 @@ class Memory:
         for exchange in exchanges:
             if _may_be_recalled(exchange, question.place):
                 reply = _with_its_subject(exchange)
-                turn.history += Utterance("user", exchange.question), Utterance("assistant", reply)
-                turn.drew_on.update(exchange.drew_on)
+                said = Utterance("user", exchange.question), Utterance("assistant", reply)
+                turn = replace(turn, history=turn.history + said).drawing_on(*exchange.drew_on)
         return turn
 
     def earlier_reply(self, question: Question) -> Reply | None:
@@ -123,13 +123,14 @@ def exchange_of(turn: Turn, reply: Reply) -> Exchange:
         confident=reply.confident,
         offers_person=reply.offers_person,
         sources=[asdict(source) for source in reply.sources],
+        related=[asdict(section) for section in reply.related],
         retrieved=list(reply.retrieved),
         tools=list(reply.tools),
         drew_on=sorted(turn.drew_on),
         ms=reply.ms,
         model_calls=reply.model_calls,
-        tokens=turn.tokens,
-        model_fault=turn.model_fault,
+        tokens=turn.usage.tokens,
+        model_fault=turn.usage.model_fault,
         trace=asdict(turn.trace),
     )
 
@@ -139,6 +140,7 @@ def _reply_of(exchange: Exchange) -> Reply:
         outcome=Outcome(exchange.outcome),
         text=exchange.reply,
         sources=tuple(Citation(**source) for source in exchange.sources),
+        related=tuple(Citation(**section) for section in exchange.related),
         retrieved=tuple(exchange.retrieved),
         tools=tuple(exchange.tools),
         private=exchange.private,

@@ -83,6 +83,8 @@ class Reply:
     text: str
     """Markdown. A marker such as [1] counts into `sources`."""
     sources: tuple[Citation, ...] = ()
+    related: tuple[Citation, ...] = ()
+    """On a decline, the closest sections, which the text names too."""
     retrieved: tuple[str, ...] = ()
     tools: tuple[str, ...] = ()
     private: bool = False
@@ -103,6 +105,7 @@ class Reply:
             "tools": list(self.tools),
             "ms": self.ms,
             "sources": [asdict(source) for source in self.sources],
+            "related": [asdict(section) for section in self.related],
             "retrieved": list(self.retrieved),
         }
 

@@ -1,7 +1,7 @@
 from pipelines.llm import LanguageModel, ModelError
 from pipelines.prompts import Prompts
 from pipelines.settings import VoiceSettings
-from pipelines.turn import Turn
+from pipelines.turn import Turn, Usage
 from pipelines.verify.facts import facts
 
 _LONGEST_IMPROVISATION = 300
@@ -14,17 +14,17 @@ class Speaker:
         self._prompts = prompts
         self._model = model if voice.improvise else None
 
-    def say(self, turn: Turn, kind: str) -> str:
+    def say(self, turn: Turn, kind: str) -> tuple[Turn, str]:
         phrase = self._prompts.phrase(kind)
         if not self._model or not turn.may_call_model:
-            return phrase
-        question = turn.question
+            return turn, phrase
+        question, usage = turn.question, Usage()
         messages = self._prompts.messages(
             "improvise", phrase=phrase, question=question.text, tone=question.place.tone
         )
         try:
-            fresh = (self._model.reply(turn, messages, fast=True).text or "").strip()
+            fresh = (self._model.reply(usage, messages, fast=True).text or "").strip()
         except ModelError:
-            return phrase
+            fresh = phrase
         harmless = len(fresh) <= _LONGEST_IMPROVISATION and facts(fresh) <= facts(phrase)
-        return fresh if harmless else phrase
+        return turn.spending(usage), fresh if harmless else phrase

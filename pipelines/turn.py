@@ -1,24 +1,12 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+"""One message on its way through the pipeline. Each step returns it with what that step found."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from time import perf_counter
 from typing import Any, Self
 
-from pipelines.messages import Progress, Question, Utterance
-
-
-@dataclass
-class Trace:
-    """How a reply came about. It is stored with the exchange."""
-
-    route: str = ""
-    route_confidence: float = 0.0
-    queries: list[str] = field(default_factory=list)
-    sections: list[dict[str, Any]] = field(default_factory=list)
-    grade: float | None = None
-    tool_calls: list[dict[str, Any]] = field(default_factory=list)
-    removed: list[dict[str, str]] = field(default_factory=list)
-    timings: dict[str, int] = field(default_factory=dict)
+from pipelines.messages import Progress, Question, Reply, Utterance
 
 
 @dataclass(kw_only=True)
@@ -29,33 +17,74 @@ class Usage:
     tokens: int = 0
     model_fault: str | None = None
 
+    def __add__(self, later: Self) -> "Usage":
+        return Usage(
+            model_calls=self.model_calls + later.model_calls,
+            tokens=self.tokens + later.tokens,
+            model_fault=later.model_fault or self.model_fault,
+        )
 
-@dataclass
-class Turn(Usage):
-    """One question on its way through the pipeline, and the notes that each step leaves."""
 
+@dataclass(frozen=True)
+class Trace:
+    """How a reply came about. It is stored with the exchange, and decides nothing."""
+
+    route: str = ""
+    route_confidence: float = 0.0
+    queries: tuple[str, ...] = ()
+    sections: tuple[dict[str, Any], ...] = ()
+    grade: float | None = None
+    tool_calls: tuple[dict[str, Any], ...] = ()
+    removed: tuple[dict[str, str], ...] = ()
+    timings: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Turn:
     question: Question
     history: tuple[Utterance, ...] = ()
     on_progress: Progress | None = None
-    trace: Trace = field(default_factory=Trace)
-    retrieved: tuple[str, ...] = ()
-    drew_on: set[str] = field(default_factory=set)
     ticket_id: str | None = None
     """The ticket that the message was added to."""
     small_talk_if_unanswered: str | None = None
+    asks_for_code: bool = False
+    tools: Mapping[str, str] = field(default_factory=dict)
+    """What the answering model may hand the message over to: each name, and what it does."""
+    handover: str | None = None
+    """The one of them that it chose."""
+    retrieved: tuple[str, ...] = ()
+    drew_on: frozenset[str] = frozenset()
+    """The audiences of all that has shaped the reply."""
+    usage: Usage = field(default_factory=Usage)
+    trace: Trace = field(default_factory=Trace)
 
     @property
     def may_call_model(self) -> bool:
         """A model that has just failed is not waited for a second time."""
-        return self.question.use_model and not self.model_fault
+        return self.question.use_model and not self.usage.model_fault
 
-    @contextmanager
-    def timed(self, step: str) -> Iterator[None]:
-        start = perf_counter()
-        yield
-        elapsed = round((perf_counter() - start) * 1000)
-        self.trace.timings[step] = self.trace.timings.get(step, 0) + elapsed
+    def noting(self, **notes: Any) -> Self:
+        """With these fields of the trace replaced."""
+        return replace(self, trace=replace(self.trace, **notes))
 
-    def __deepcopy__(self, _memo: object) -> Self:
-        # Haystack copies each component's inputs, but all steps must write to the same turn.
-        return self
+    def timed(self, **milliseconds: int) -> Self:
+        timings = Counter(self.trace.timings)
+        timings.update(milliseconds)
+        return self.noting(timings=dict(timings))
+
+    def spending(self, usage: Usage) -> Self:
+        return replace(self, usage=self.usage + usage)
+
+    def drawing_on(self, *audiences: str) -> Self:
+        return replace(self, drew_on=self.drew_on.union(audiences))
+
+
+@dataclass(frozen=True)
+class Finished:
+    turn: Turn
+    reply: Reply
+
+
+def ms_since(start: float) -> int:
+    """`start` is a reading of `perf_counter`."""
+    return round((perf_counter() - start) * 1000)

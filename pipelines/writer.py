@@ -1,88 +1,78 @@
-import re
 from collections.abc import Callable
+from dataclasses import replace
+from time import perf_counter
 
 from haystack import component
 
 from pipelines.declining import Refusal
-from pipelines.language import languages_differ
+from pipelines.directives import Draft, read_draft
 from pipelines.llm import LanguageModel, ModelError
+from pipelines.lookup import Found, Lookup
 from pipelines.messages import Outcome, Progress, Reply
 from pipelines.prompts import Prompts
-from pipelines.retrieval.findings import Findings
-from pipelines.settings import AnswerSettings
+from pipelines.turn import Finished, Turn, Usage, ms_since
 from pipelines.verify.evidence import Evidence
 from pipelines.verify.verifier import Verified, Verifier
 
-_NO_ANSWER = re.compile(r"NO\\?_ANSWER")
-# Models also say it in their own words.
-_CANNOT_ANSWER = re.compile(
-    r"""
-    \b(?:i|sources?|documents?|documentation|context|sections?)\b [^.]{0,30}?
-        (?:n[’']t|\bnot|\bcannot|\bunable\ to)\s(?:\w+\s)?
-        (?:know|find|answer|say|contain|mention|cover|specify|provide|have)\b
-    | \bno\ (?:information|mention|details)\b | \bnot\ (?:mentioned|specified|stated)\b
-    """,
-    re.I | re.X,
-)
+Next = dict[str, Finished | Lookup | Refusal | Turn]
 
 
 @component
 class Writer:
-    """Has the model answer, and sends what is verified. Else the findings go to be quoted."""
+    """Lets the model decide what to do with the sections, and sends only what is verified."""
 
-    def __init__(
-        self, model: LanguageModel | None, prompts: Prompts, settings: AnswerSettings
-    ) -> None:
+    def __init__(self, model: LanguageModel | None, prompts: Prompts) -> None:
         self._model = model
         self._prompts = prompts
-        self._settings = settings
 
-    @component.output_types(reply=Reply, findings=Findings, refusal=Refusal)
-    def run(self, findings: Findings) -> dict[str, Reply | Findings | Refusal]:
-        turn, question = findings.turn, findings.turn.question
-        if not self._model or not turn.may_call_model:
-            return {"findings": findings}
-        evidence = [Evidence.of(passage) for passage in findings.passages]
-        turn.drew_on.update(passage.audience for passage in findings.passages)
+    @component.output_types(finished=Finished, lookup=Lookup, handover=Turn, refusal=Refusal)
+    def run(self, found: Found) -> Next:
+        passages = found.findings.passages
+        turn = found.turn.drawing_on(*(name for each in passages for name in each.audiences))
+        evidence = [Evidence.of(passage) for passage in passages]
         verifier = Verifier(evidence)
+        turn, draft = self._draft(turn, evidence, verifier)
+        if draft is None:
+            return {"lookup": Lookup(turn, must_quote=True)}
+        if draft.tool in turn.tools:
+            return {"handover": replace(turn, handover=draft.tool)}
+        verified = verifier.verify("" if draft.declines else draft.answer)
+        turn = turn.noting(removed=(*turn.trace.removed, *verified.removed))
+        if verified.is_enough:
+            return {"finished": Finished(turn, self._answer(draft, verified))}
+        if draft.queries and not found.is_rephrased:
+            return {"lookup": Lookup(turn, draft.queries, found.findings)}
+        if draft.declines or "[" not in draft.answer:
+            return {"refusal": Refusal(turn, closest=passages)}
+        return {"lookup": Lookup(turn, must_quote=True)}
+
+    def _draft(
+        self, turn: Turn, evidence: list[Evidence], verifier: Verifier
+    ) -> tuple[Turn, Draft | None]:
+        if not (self._model and turn.may_call_model):
+            return turn, None
+        start, usage, question = perf_counter(), Usage(), turn.question
         messages = self._prompts.messages(
             "answer",
             sources=evidence,
             question=question.text,
             history=turn.history,
             tone=question.place.tone,
+            tools=turn.tools,
         )
         try:
-            with turn.timed("write"):
-                if turn.on_progress:
-                    draft = self._model.stream(turn, messages, _relay(verifier, turn.on_progress))
-                else:
-                    draft = self._model.reply(turn, messages)
+            if turn.on_progress:
+                message = self._model.stream(usage, messages, _relay(verifier, turn.on_progress))
+            else:
+                message = self._model.reply(usage, messages)
+            draft = read_draft(message.text or "")
         except ModelError:
-            return {"findings": findings}
+            draft = None
+        return turn.spending(usage).timed(write=ms_since(start)), draft
 
-        text = draft.text or ""
-        verified = verifier.verify(text)
-        turn.trace.removed += verified.removed
-        if _declines(text, verified, evidence[0]):
-            return {"refusal": Refusal(turn)}
-        if not verified.is_enough:
-            return {"findings": findings}
-        confident = findings.grade >= self._settings.confident_from
-        return {
-            "reply": Reply(Outcome.ANSWERED, verified.text, verified.sources, confident=confident)
-        }
-
-
-def _declines(draft: str, verified: Verified, source: Evidence) -> bool:
-    """Whether the model itself says, in any way, that the sections do not answer."""
-    # Without its "I can't find the Enterprise plan", the rest would pass for that plan's price.
-    if _NO_ANSWER.search(draft) or any(
-        _CANNOT_ANSWER.search(each["text"]) for each in verified.removed
-    ):
-        return True
-    cites_nothing = not verified.sources and "[" not in draft
-    return cites_nothing and languages_differ(draft, source.text)
+    def _answer(self, draft: Draft, verified: Verified) -> Reply:
+        complete = not (draft.not_covered or verified.removed)
+        return Reply(Outcome.ANSWERED, verified.text, verified.sources, confident=complete)
 
 
 def _relay(verifier: Verifier, on_progress: Progress) -> Callable[[str], None]:

@@ -75,7 +75,7 @@ def make_app(encoders):
             app.knowledge.local_embedder = encoders.embedder
             app.answering.classifier = encoders.classifier
             if app.settings.search.reranker == SearchSettings().reranker:
-                app.answering.scorer = encoders.scorer
+                app.answering.replying.scorer = encoders.scorer
             return app
 
         yield make

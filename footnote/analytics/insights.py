@@ -17,8 +17,8 @@ from footnote.analytics.closing import Closer
 from footnote.analytics.grouping import Grouper, query_of
 from knowledge.access import Scope
 from knowledge.search import Passage
-from pipelines.messages import Place, Question
-from pipelines.turn import Turn
+from pipelines.messages import Place
+from pipelines.retrieval.findings import Search
 
 if TYPE_CHECKING:
     from footnote.app import App
@@ -108,8 +108,9 @@ class Analytics:
         return Closer(self._database, self._find, self._scope_of, decline_below)
 
     def _find(self, query: str, scope: Scope) -> tuple[Passage | None, bool]:
-        turn = Turn(Question(query, Place("analytics", scope)))
-        findings = self._app.answering.research.find(turn, query)
+        findings = self._app.answering.replying.search.find(
+            Search(query, Place("analytics", scope))
+        )
         return next(iter(findings.passages), None), findings.sufficient
 
     def _scope_of(self, exchange: Exchange) -> Scope:

@@ -44,12 +44,10 @@ def search(
 
 def _explained(app: "App", question: "Question", limit: int) -> dict[str, Any]:
     from pipelines.retrieval.findings import Search
-    from pipelines.turn import Turn
 
-    research, searcher = app.answering.research, app.knowledge.searcher
-    fused = research.retriever.run(Search(Turn(question), question.text))["findings"]
-    reranked = research.reranker.run(fused)["findings"]
-    graded = research.grader.run(reranked)["findings"]
+    search, searcher = app.answering.replying.search, app.knowledge.searcher
+    stages = search.stages(Search(question.text, question.place), "retriever", "reranker")
+    fused, reranked, graded = stages["retriever"], stages["reranker"], stages["redactor"]
     rankings = {
         "reranked": [each.chunk_id for each in reranked.passages if each.relevance is not None],
         "fused": [each.chunk_id for each in fused.passages],
@@ -64,4 +62,8 @@ def _explained(app: "App", question: "Question", limit: int) -> dict[str, Any]:
         }
         for passage in reranked.passages[:limit]
     ]
-    return {"grade": round(graded.grade, 3), "sufficient": graded.sufficient, "results": results}
+    return {
+        "grade": round(graded.grade or 0, 3),
+        "sufficient": graded.sufficient,
+        "results": results,
+    }

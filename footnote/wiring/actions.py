@@ -22,7 +22,9 @@ def build_concierge(app: "App") -> "Concierge":
     from pipelines.actions.toolbox import Toolbox
 
     settings, answering = app.settings, app.answering
-    toolbox = Toolbox(settings.tools, app.desk, answering.research, answering.quoter)
+    toolbox = Toolbox(
+        settings.tools, app.desk, answering.replying.search, answering.replying.quoter
+    )
     agent = None
     if answering.model:
         from pipelines.actions.agent import ToolAgent

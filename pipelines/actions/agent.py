@@ -23,7 +23,7 @@ from pipelines.actions.toolbox import Toolbox
 from pipelines.llm import LanguageModel, ModelError
 from pipelines.messages import Outcome
 from pipelines.prompts import Prompts
-from pipelines.turn import Turn
+from pipelines.turn import Turn, Usage
 from pipelines.verify.verifier import Verifier
 
 DONE = re.compile(r"\bDONE\b\.?")
@@ -56,9 +56,9 @@ class ToolAgent:
     def run(self, case: Case, reading: Reading) -> list[Result]:
         """Empty when nothing was done or found, so that the message can go another way."""
         turn, question = case.turn, case.question
-        calls = Calls(self._toolbox, case, reading)
+        calls, usage = Calls(self._toolbox, case, reading), Usage()
         agent = Agent(
-            chat_generator=_Counted(self._model, turn),
+            chat_generator=_Counted(self._model, usage),
             tools=calls.tools(self._plugins.for_scope(question.place.scope)),
             max_agent_steps=self._toolbox.settings.max_steps,
             tool_concurrency_limit=1,
@@ -71,28 +71,30 @@ class ToolAgent:
             finished = agent.run(messages=messages)
         except ModelError:
             finished = {}
+        case.turn = case.turn.spending(usage)
         draft = finished["last_message"].text if finished.get("exit_reason") == "text" else ""
         if reading.requests and not (calls.results or calls.plugin_results):
             return []
         if calls.settled and not calls.plugin_results:
             return calls.results
-        return [*calls.results, *self._written(calls, turn, DONE.sub("", draft or ""))]
+        return [*calls.results, *self._written(calls, case, DONE.sub("", draft or ""))]
 
-    def _written(self, calls: Calls, turn: Turn, draft: str) -> list[Result]:
+    def _written(self, calls: Calls, case: Case, draft: str) -> list[Result]:
         """The model's words if they hold up, or else what they were written from."""
         verified = Verifier(calls.evidence).verify(draft)
-        turn.trace.removed += verified.removed
+        case.turn = case.turn.noting(removed=tuple(verified.removed))
         bluffs = CLAIMS_A_DEED.search(verified.text) and (
             not calls.plugin_results or "ticket" in verified.text.lower()
         )
         if bluffs:
-            turn.trace.removed.append({"text": verified.text, "reason": "no tool did this"})
+            bluff = {"text": verified.text, "reason": "no tool did this"}
+            case.turn = case.turn.noting(removed=(*verified.removed, bluff))
         elif verified.is_enough:
             ran = [replace(result, text="") for result in calls.plugin_results]
             tool = SEARCH if verified.sources else None
             return [*ran, Result(verified.text, tool, Outcome.ANSWERED, sources=verified.sources)]
         if calls.findings and (calls.results or calls.plugin_results):
-            return [*calls.plugin_results, self._toolbox.quote(calls.findings) or UNANSWERED]
+            return [*calls.plugin_results, self._toolbox.quote(case, calls.findings) or UNANSWERED]
         return calls.plugin_results
 
 
@@ -101,10 +103,10 @@ class _Counted:
     """The Agent's chat generator: the shared model, with its retries and its count of calls."""
 
     model: LanguageModel
-    turn: Turn
+    usage: Usage
 
     def run(self, messages: list[ChatMessage], tools: list[Tool] | None = None) -> dict[str, Any]:
-        reply = self.model.reply(self.turn, messages, tools=tools)
+        reply = self.model.reply(self.usage, messages, tools=tools)
         # Gemini signs only the first of parallel calls, and Haystack replays only signed ones.
         if signatures := reply.meta.get("thought_signatures"):
             signed = sum(bool(each.get("has_function_call")) for each in signatures)

@@ -148,14 +148,14 @@ class Calls:
         return f"Shown to the asker: {result.text}"
 
     def _search(self, query: str) -> str:
-        turn = self._case.turn
-        findings = self._toolbox.research.find(turn, query)
+        case = self._case
+        findings = self._toolbox.find(case, query)
         if findings.sufficient or not self.findings:
             self.findings = findings
         if not findings.sufficient:
             return "The documents do not answer this."
         passages = findings.passages[:PASSAGES]
-        turn.drew_on.update(passage.audience for passage in passages)
+        case.turn = case.turn.drawing_on(*(name for each in passages for name in each.audiences))
         return "\n\n".join(self._numbered(Evidence.of(passage)) for passage in passages)
 
     def _create_ticket(self) -> Result:
@@ -179,7 +179,8 @@ class Calls:
         text = plugin.invoke(arguments, self._case.question.asker)[:PLUGIN_CHARACTERS]
         name, private = plugin.tool.name, plugin.plugin.private
         self.plugin_results.append(Result(text, name, private=private))
-        self._case.turn.drew_on.update(plugin.audiences_in(self._case.question.place.scope))
+        audiences = plugin.audiences_in(self._case.question.place.scope)
+        self._case.turn = self._case.turn.drawing_on(*audiences)
         asked = json.dumps(arguments, ensure_ascii=False)
         return self._numbered(Evidence(text, f"{name.replace('_', ' ')} {asked}"))
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from datetime import timedelta
+from time import perf_counter
 from typing import TYPE_CHECKING
 
 from haystack import component
@@ -21,9 +22,9 @@ from pipelines.actions.records.store import RecordStore
 from pipelines.actions.results import Result, as_reply
 from pipelines.actions.toolbox import Toolbox
 from pipelines.actions.tools import orders, warranty, weather
-from pipelines.messages import Outcome, Question, Reply
+from pipelines.messages import Outcome, Question
 from pipelines.routing.routes import Route
-from pipelines.turn import Turn
+from pipelines.turn import Finished, Turn, ms_since
 
 if TYPE_CHECKING:  # With no model, the agent and its libraries are never loaded.
     from pipelines.actions.agent import ToolAgent
@@ -61,17 +62,17 @@ class Concierge:
             return LIKELY
         return WORTH_A_MODEL if self._needs_judgement(turn, reading) else 0.0
 
-    @component.output_types(reply=Reply, question=Turn)
-    def run(self, turn: Turn) -> dict[str, Reply | Turn]:
+    @component.output_types(finished=Finished, question=Turn)
+    def run(self, turn: Turn) -> dict[str, Finished | Turn]:
         if not turn.question.may_act:
             return {"question": turn}
         case = self._case(turn)
         reading = self._read(turn.question, case.dialogue)
-        with turn.timed("act"):
-            results = self._serve(case, reading)
+        start = perf_counter()
+        results = self._serve(case, reading)
+        turn = case.turn.timed(act=ms_since(start))
         if not results:
-            turn.trace.route = Route.QUESTION
-            return {"question": turn}
+            return {"question": replace(turn, tools={}).noting(route=Route.QUESTION)}
         reply = as_reply(results)
         asked = next((result.awaiting for result in results if result.awaiting), None)
         topics = [TOPICS[result.tool] for result in results if result.tool in TOPICS]
@@ -81,15 +82,8 @@ class Concierge:
         if reply.offers_person and not case.dialogue.problem:
             case.note_problem(reading)
         self._remember(case, CONSENT if reply.offers_person else asked)
-        turn.trace.tool_calls += [
-            {"tool": result.tool, "result": result.text} for result in results if result.tool
-        ]
-        return {"reply": reply}
-
-    def pass_to_ticket(self, turn: Turn) -> None:
-        """Adds the message to the unresolved ticket that its asker has in this conversation."""
-        if turn.question.may_act and (ticket := self._toolbox.desk.add_message(turn.question)):
-            turn.ticket_id = ticket.id
+        calls = tuple({"tool": each.tool, "result": each.text} for each in results if each.tool)
+        return {"finished": Finished(turn.noting(tool_calls=calls), reply)}
 
     def offer_person(self, turn: Turn) -> None:
         """Notes that the reply to this turn offers a person, so that "yes" opens a ticket."""

@@ -21,14 +21,14 @@ def remedy(toolbox: Toolbox, case: Case) -> Result | None:
     untelling = named | _terms(VAGUE)
     if not (named and (told := _terms(problem) - untelling)):
         return None
-    findings = toolbox.research.find(case.turn, f"{product} troubleshooting: {problem}")
+    findings = toolbox.find(case, f"{product} troubleshooting: {problem}")
     entries = tuple(
         passage
         for passage in findings.passages
         if is_remedy(f"{passage.heading}\n{passage.chunk}")
         and named & _terms(f"{passage.heading} {passage.chunk}")
     )
-    found = toolbox.quote(replace(findings, passages=entries, sufficient=bool(entries)))
+    found = toolbox.quote(case, replace(findings, passages=entries, sufficient=bool(entries)))
     if found is None:
         return None
     # An entry names its symptom in its first line or in its heading.

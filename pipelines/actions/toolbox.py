@@ -5,8 +5,8 @@ from pipelines.actions.results import Result
 from pipelines.actions.settings import ToolSettings
 from pipelines.messages import Outcome
 from pipelines.quoting.quoter import Quoter
-from pipelines.retrieval.findings import Findings
-from pipelines.retrieval.research import Research
+from pipelines.retrieval.findings import Findings, Search
+from pipelines.retrieval.pipeline import SearchPipeline
 from pipelines.tickets.desk import TicketDesk
 
 
@@ -16,15 +16,21 @@ class Toolbox:
 
     settings: ToolSettings
     desk: TicketDesk
-    research: Research
+    search: SearchPipeline
     quoter: Quoter
 
-    def quote(self, findings: Findings) -> Result | None:
+    def find(self, case: Case, query: str) -> Findings:
+        findings = self.search.find(Search(query, case.question.place))
+        case.turn = findings.noted_on(case.turn)
+        return findings
+
+    def quote(self, case: Case, findings: Findings) -> Result | None:
         if not findings.sufficient:
             return None
-        reply = self.quoter.run(findings)["reply"]
-        return Result(reply.text, outcome=Outcome.ANSWERED, sources=reply.sources)
+        quote = self.quoter.quote(findings)
+        case.turn = case.turn.drawing_on(*quote.passage.audiences)
+        return Result(quote.cited, outcome=Outcome.ANSWERED, sources=(quote.citation,))
 
     def look_up(self, case: Case, query: str) -> Result | None:
         """The passage that answers, if the documents have one."""
-        return self.quote(self.research.find(case.turn, query))
+        return self.quote(case, self.find(case, query))

@@ -39,28 +39,20 @@ class CuratedMatcher:
 
     @component.output_types(findings=Findings)
     def run(self, findings: Findings) -> dict[str, Findings]:
-        turn = findings.turn
-        with turn.timed("curated"):
-            alike, answer = self._most_alike(findings.search)
-        if answer is None or alike < _LEAST_LIKENESS + _DEFERENCE * findings.grade**2:
+        alike, answer = self._most_alike(findings.search)
+        if answer is None or alike < _LEAST_LIKENESS + _DEFERENCE * (findings.grade or 0) ** 2:
             return {"findings": findings}
-        passage = _passage_of(answer, alike)
+        passages = (_passage_of(answer, alike), *findings.passages)
         grade = min(_LEAST_GRADE + alike - _LEAST_LIKENESS, 1)
-        # A passage has one audience, and the reply's memory must have them all.
-        turn.drew_on.update(answer.audiences or ())
-        turn.retrieved = (passage.document, *turn.retrieved[:9])
-        turn.trace.grade = round(grade, 3)
-        turn.trace.sections.insert(
-            0, {"document": passage.document, "section": passage.heading, "score": round(alike, 3)}
-        )
-        documents = findings.passages if findings.sufficient else ()
-        return {"findings": Findings(findings.search, (passage, *documents), grade, True)}
+        return {
+            "findings": Findings(findings.search, passages, True, grade, True, findings.timings)
+        }
 
     def _most_alike(self, search: Search) -> tuple[float, CuratedAnswer | None]:
         """Of two answers to one question, the newer."""
         scored = [
-            (round(likeness(search.query, each.question, each.answer, self._embedder), 2), each)
-            for each in self._nearest(search.query, search.turn.question.place)
+            (round(likeness(search.text, each.question, each.answer, self._embedder), 2), each)
+            for each in self._nearest(search.text, search.place)
             if not _is_about_something_else(search, each)
         ]
         return max(scored, key=lambda pair: (pair[0], pair[1].id), default=(0, None))
@@ -100,7 +92,7 @@ def _may_use(place: Place, audiences: list[str], channel: str) -> bool:
 def _is_about_something_else(search: Search, answer: CuratedAnswer) -> bool:
     """After talk of the thermostat, "does it work with HomeKit?" is no question about the lamp."""
     context = search.in_context
-    if not (context and _REFERS_BACK.search(search.query)):
+    if not (context and _REFERS_BACK.search(search.text)):
         return False
     return not names_in(answer.question) <= set(terms(context))
 
@@ -124,4 +116,5 @@ def _passage_of(answer: CuratedAnswer, alike: float) -> Passage:
         audience=min(answer.audiences or ()),
         score=alike,
         whole=True,
+        other_audiences=tuple(sorted(answer.audiences or ())[1:]),
     )

@@ -2,18 +2,15 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 
-from haystack import component
-
 from knowledge.markdown.rendering import readable
 from knowledge.search import Passage
 from knowledge.terms import terms
-from pipelines.messages import Citation, Outcome, Reply
+from pipelines.messages import Citation
 from pipelines.quoting.excerpts import Excerpt, excerpts
 from pipelines.retrieval.crowd import Crowd
 from pipelines.retrieval.findings import Findings
 from pipelines.retrieval.scorers import Scorer
 from pipelines.retrieval.symptoms import is_remedy_for
-from pipelines.settings import AnswerSettings
 from pipelines.verify.draft import without_citations
 
 _SECTIONS = 4
@@ -35,31 +32,35 @@ class _Candidate:
     prior: float
 
 
-@component
+@dataclass(frozen=True)
+class Quote:
+    passage: Passage
+    text: str
+    """Markdown to send."""
+    literal: str
+
+    @property
+    def cited(self) -> str:
+        ends_in_block = self.text.endswith(("```", "~~~", "|"))
+        return f"{self.text}\n\n[1]" if ends_in_block else f"{self.text} [1]"
+
+    @property
+    def citation(self) -> Citation:
+        return Citation(self.passage.document, self.passage.heading, self.passage.url, self.literal)
+
+
 class Quoter:
-    def __init__(self, scorer: Scorer, crowd: Crowd, settings: AnswerSettings) -> None:
+    def __init__(self, scorer: Scorer, crowd: Crowd) -> None:
         self._scorer = scorer
         self._crowd = crowd
-        self._settings = settings
 
-    @component.output_types(reply=Reply)
-    def run(self, findings: Findings) -> dict[str, Reply]:
-        with findings.turn.timed("quote"):
-            best = self._best(findings)
-        passage = best.passage
-        findings.turn.drew_on.add(passage.audience)
-        text = without_citations(readable(best.excerpt.shown, passage.url))
-        ends_in_block = text.endswith(("```", "~~~", "|"))
-        reply = Reply(
-            Outcome.ANSWERED,
-            f"{text}\n\n[1]" if ends_in_block else f"{text} [1]",
-            (Citation(passage.document, passage.heading, passage.url, best.excerpt.literal),),
-            confident=findings.grade >= self._settings.confident_from,
-        )
-        return {"reply": reply}
+    def quote(self, findings: Findings) -> Quote:
+        best = self._best(findings)
+        text = without_citations(readable(best.excerpt.shown, best.passage.url))
+        return Quote(best.passage, text, best.excerpt.literal)
 
     def _best(self, findings: Findings) -> _Candidate:
-        query, first = findings.search.query, findings.passages[0]
+        query, first = findings.search.text, findings.passages[0]
         if first.whole:
             return _Candidate(first, Excerpt(first.text, first.text, first.text), 0)
         candidates = sorted(_candidates(findings), key=lambda each: -each.prior)
@@ -72,7 +73,7 @@ class Quoter:
 
 
 def _candidates(findings: Findings) -> list[_Candidate]:
-    asked = set(terms(findings.search.query))
+    asked = set(terms(findings.search.text))
     found = [
         (passage, excerpt, asked & set(terms(f"{passage.heading} {excerpt.probe}")))
         for passage in findings.passages[:_SECTIONS]
@@ -85,7 +86,7 @@ def _candidates(findings: Findings) -> list[_Candidate]:
     standing_weight = _FOLLOW_UP_WEIGHT if findings.search.in_context else _STANDING_WEIGHT
 
     def prior(passage: Passage, excerpt: Excerpt, shared: set[str]) -> float:
-        is_remedy = is_remedy_for(findings.search.query, f"{passage.heading}\n{excerpt.probe}")
+        is_remedy = is_remedy_for(findings.search.text, f"{passage.heading}\n{excerpt.probe}")
         return (
             standing_weight * passage.score
             + _OVERLAP_WEIGHT * sum(rarity[term] for term in shared) / total

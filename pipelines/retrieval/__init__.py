@@ -1,1 +1,1 @@
-"""Retrieve, rerank, grade and, where that falls short, rewrite and try again."""
+"""The search, as one pipeline that calls no language model. Start at `pipeline.py`."""

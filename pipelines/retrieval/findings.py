@@ -1,37 +1,63 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Self
 
+from knowledge.ids import digest
 from knowledge.search import Passage
-from pipelines.turn import Turn
+from pipelines.messages import Place, Utterance
+from pipelines.turn import Turn, ms_since
 
+_DOCUMENTS_REPORTED = 10
+_SECTIONS_TRACED = 12
 _LONGEST_CONTEXT = 2000
 
 
 @dataclass(frozen=True)
 class Search:
-    turn: Turn
-    query: str
+    text: str
+    place: Place
+    history: tuple[Utterance, ...] = ()
     phrasings: tuple[str, ...] = ()
-    standalone: bool = False
-    """The query needs no help from the conversation, and no rewriting."""
+    graded: bool = True
+    """Whether to rerank and grade. That is most of the time, and a model needs neither."""
 
     @property
     def in_context(self) -> str | None:
-        """The query followed by the last exchange, which a follow-up leans on."""
-        last = [] if self.standalone else [each.text for each in self.turn.history[-2:]]
-        return "\n".join([self.query, *last])[:_LONGEST_CONTEXT] if last else None
+        """The text followed by the last exchange, which a follow-up leans on."""
+        last = [each.text for each in self.history[-2:]]
+        return "\n".join([self.text, *last])[:_LONGEST_CONTEXT] if last else None
 
 
 @dataclass(frozen=True)
 class Findings:
     search: Search
     passages: tuple[Passage, ...]
-    """Best first. Once reranked, there is one for each section."""
-    grade: float = 0.0
-    """From 0 to 1: how likely it is that the passages answer."""
-    sufficient: bool = False
+    """Best first, and one for each section."""
     on_topic: bool = True
     """False where the question is so far from the documents as to be worth no model call."""
+    grade: float | None = None
+    """From 0 to 1: how likely a quote is to answer. None unless the search was graded."""
+    sufficient: bool = False
+    """The grade is high enough to send a quote as the answer."""
+    timings: dict[str, int] = field(default_factory=dict)
 
-    @property
-    def turn(self) -> Turn:
-        return self.search.turn
+    def timed(self, step: str, start: float) -> Self:
+        return replace(self, timings=self.timings | {step: ms_since(start)})
+
+    def noted_on(self, turn: Turn) -> Turn:
+        documents = tuple(dict.fromkeys(passage.document for passage in self.passages))
+        queries = (*turn.trace.queries, self.search.text, *self.search.phrasings)
+        noted = replace(turn, retrieved=documents[:_DOCUMENTS_REPORTED]).timed(**self.timings)
+        return noted.noting(
+            queries=tuple(dict.fromkeys(queries)),
+            sections=tuple(map(_traced, self.passages[:_SECTIONS_TRACED])),
+            grade=None if self.grade is None else round(self.grade, 3),
+        )
+
+
+def _traced(passage: Passage) -> dict[str, object]:
+    return {
+        "document": passage.document,
+        "section": passage.heading,
+        "score": round(passage.score, 3),
+        "digest": digest(passage.heading, passage.text),
+    }

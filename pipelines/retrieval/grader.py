@@ -1,11 +1,10 @@
 import math
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 from haystack import component
 
 from knowledge.corpus import Corpus
-from knowledge.ids import digest
 from knowledge.search import Passage
 from knowledge.sections import title_of
 from knowledge.terms import content_words, stem, terms
@@ -13,7 +12,6 @@ from pipelines.retrieval.findings import Findings, Search
 from pipelines.retrieval.scorers import LOWEST_LOGIT
 from pipelines.settings import AnswerSettings
 
-_DOCUMENTS_REPORTED = 10
 _WEIGHED = 6
 _FAINT_HOPE = 0.05
 _READ_FOR_TERMS = 3
@@ -50,27 +48,14 @@ class Grader:
 
     @component.output_types(findings=Findings)
     def run(self, findings: Findings) -> dict[str, Findings]:
-        turn = findings.turn
         read = tuple(passage for passage in findings.passages if passage.relevance is not None)
-        with turn.timed("grade"):
-            signals = self.signals(findings.search, read) if read else None
+        signals = self.signals(findings.search, read) if read else None
         grade = _grade(signals) if signals else 0.0
-        documents = dict.fromkeys(passage.document for passage in findings.passages)
-        turn.retrieved = tuple(documents)[:_DOCUMENTS_REPORTED]
-        turn.trace.grade = round(grade, 3)
-        turn.trace.sections = [
-            {
-                "document": each.document,
-                "section": each.heading,
-                "score": round(each.score, 3),
-                "digest": digest(each.heading, each.text),
-            }
-            for each in read
-        ]
         sufficient = bool(read) and grade >= self._settings.decline_below
         on_topic = signals is not None and (grade >= _FAINT_HOPE or _is_near(signals))
-        best = read[: self._settings.sections]
-        return {"findings": Findings(findings.search, best, grade, sufficient, on_topic)}
+        return {
+            "findings": replace(findings, grade=grade, sufficient=sufficient, on_topic=on_topic)
+        }
 
     def signals(self, search: Search, passages: Sequence[Passage]) -> Signals:
         best = passages[:_WEIGHED]
@@ -79,15 +64,15 @@ class Grader:
             relevance=max(
                 LOWEST_LOGIT if each.relevance is None else each.relevance for each in best
             ),
-            nearness=self._corpus.nearness(search.in_context or search.query, chunks),
+            nearness=self._corpus.nearness(search.in_context or search.text, chunks),
             coverage=self._coverage(search, passages[:_READ_FOR_TERMS]),
-            corpus_size=math.log10(self._corpus.size(search.turn.question.place.scope) + 1),
+            corpus_size=math.log10(self._corpus.size(search.place.scope) + 1),
         )
 
     def _coverage(self, search: Search, passages: Sequence[Passage]) -> float:
         # Naming the product finds its manual, whether or not that has what is asked for.
         title = terms(title_of(passages[0].heading))
-        sought = {stem(word): word for word in content_words(search.query)}
+        sought = {stem(word): word for word in content_words(search.text)}
         sought = {term: word for term, word in sought.items() if term not in title}
         held = {term for passage in passages for term in terms(passage.chunk)}
         missing = {word for term, word in sought.items() if term not in held}

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from time import perf_counter
 
 from haystack import component
 from more_itertools import unique_everseen
@@ -39,8 +40,8 @@ class Reranker:
 
     @component.output_types(findings=Findings)
     def run(self, findings: Findings) -> dict[str, Findings]:
-        query = findings.search.query
-        with findings.turn.timed("rerank"), self._crowd.share_of(self._depth) as depth:
+        start, query = perf_counter(), findings.search.text
+        with self._crowd.share_of(self._depth) as depth:
             logits = self._logits(query, [each.chunk for each in findings.passages[:depth]])
         best, rest = findings.passages[: len(logits)], findings.passages[len(logits) :]
         blend = self._reorders * (_FOLLOW_UP_BLEND if findings.search.in_context else _BLEND)
@@ -53,7 +54,7 @@ class Reranker:
             read.append(replace(passage, relevance=logit, score=score))
         read.sort(key=lambda passage: -passage.score)
         sections = unique_everseen([*read, *rest], key=lambda passage: passage.section_id)
-        return {"findings": replace(findings, passages=tuple(sections))}
+        return {"findings": replace(findings, passages=tuple(sections)).timed("rerank", start)}
 
     def _logits(self, query: str, chunks: list[str]) -> list[float]:
         """Reading is most of a question's time, so it stops early if the best chunk convinces."""
@@ -67,5 +68,5 @@ class Reranker:
 
 def _referents(search: Search) -> set[str]:
     """The terms that an "it" in the query could stand for."""
-    points_back = search.in_context and _PRONOUNS.intersection(words(search.query))
+    points_back = search.in_context and _PRONOUNS.intersection(words(search.text))
     return set(terms(search.in_context or "")) if points_back else set()

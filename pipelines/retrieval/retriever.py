@@ -1,4 +1,5 @@
 from collections import Counter
+from time import perf_counter
 
 from haystack import component
 
@@ -20,15 +21,12 @@ class Retriever:
 
     @component.output_types(findings=Findings)
     def run(self, search: Search) -> dict[str, Findings]:
-        turn = search.turn
-        scope = turn.question.place.scope
-        turn.trace.queries += [search.query, *search.phrasings]
-        texts = dict.fromkeys(filter(None, (search.query, *search.phrasings, search.in_context)))
+        start, scope = perf_counter(), search.place.scope
+        texts = dict.fromkeys(filter(None, (search.text, *search.phrasings, search.in_context)))
         fused: Counter[str] = Counter()
-        with turn.timed("retrieve"):
-            for text in texts:
-                scores = self._searcher.scores(text, scope, self._settings.vector_weight, _DEPTH)
-                fused.update({chunk_id: score / len(texts) for chunk_id, score in scores.items()})
-            kept = max(_KEPT, self._settings.rerank_depth)
-            passages = self._searcher.passages(dict(fused.most_common(kept)), scope)
-        return {"findings": Findings(search, tuple(passages))}
+        for text in texts:
+            scores = self._searcher.scores(text, scope, self._settings.vector_weight, _DEPTH)
+            fused.update({chunk_id: score / len(texts) for chunk_id, score in scores.items()})
+        kept = max(_KEPT, self._settings.rerank_depth)
+        passages = self._searcher.passages(dict(fused.most_common(kept)), scope)
+        return {"findings": Findings(search, tuple(passages)).timed("retrieve", start)}

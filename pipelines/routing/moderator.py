@@ -18,7 +18,7 @@ from pipelines.routing.insults import (
 )
 from pipelines.routing.routes import Route
 from pipelines.settings import AnswerSettings
-from pipelines.turn import Turn
+from pipelines.turn import Finished, Turn
 
 _FAINT = 0.25
 _CLEAR = 0.55
@@ -42,19 +42,20 @@ class Moderator:
         self._prompts = prompts
         self._cool_down = timedelta(minutes=settings.cool_down_minutes)
 
-    @component.output_types(turn=Turn, reply=Reply)
-    def run(self, turn: Turn) -> dict[str, Turn | Reply]:
+    @component.output_types(turn=Turn, finished=Finished)
+    def run(self, turn: Turn) -> dict[str, Turn | Finished]:
         question = turn.question
         if self._is_rude(question.text):
-            turn.trace.route = Route.RUDE
+            turn = turn.noting(route=Route.RUDE)
             phrase = "closed" if self._strike(question) else "cool_down"
         elif not self._is_closed(question):
             return {"turn": turn}
         elif without_apology(question.text) != question.text:
-            return {"reply": Reply(Outcome.CHATTED, self._prompts.phrase("apology_while_closed"))}
+            text = self._prompts.phrase("apology_while_closed")
+            return {"finished": Finished(turn, Reply(Outcome.CHATTED, text))}
         else:
             phrase = "closed"
-        return {"reply": Reply(Outcome.MODERATED, self._prompts.phrase(phrase))}
+        return {"finished": Finished(turn, Reply(Outcome.MODERATED, self._prompts.phrase(phrase)))}
 
     def _is_rude(self, text: str) -> bool:
         if not terms(text := without_apology(text)):

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from haystack import component
 
@@ -76,7 +77,7 @@ class Router:
             return {"chat": Chat(_routed(turn, Route.SMALL_TALK, 1), "acknowledgement")}
         if self._settings.refuse_code and _CODE_REQUEST.search(text):
             # It is still searched for: the documents may hold just that code.
-            return {"question": _routed(turn, Route.OUT_OF_SCOPE, 1)}
+            return {"question": _routed(replace(turn, asks_for_code=True), Route.OUT_OF_SCOPE, 1)}
         if turn.history and _PUSHBACK.fullmatch(" ".join(words(text))):
             return {"refusal": Refusal(_routed(turn, Route.QUESTION, 1), "unhelpful")}
         if is_apology(text):
@@ -85,15 +86,13 @@ class Router:
         if not reading.is_small_talk or len(terms(text)) > _MOST_SMALL_TALK_TERMS:
             return {"question": _routed(turn, Route.QUESTION, reading.question)}
         kind = reading.small_talk_kind
-        _routed(turn, Route.SMALL_TALK, reading.small_talk)
+        turn = _routed(turn, Route.SMALL_TALK, reading.small_talk)
         # In "are you open today?" the "you" is the company, or the person that the bot speaks for.
         in_doubt = kind != "thanks" and reading.small_talk - reading.question < _CLEAR_LEAD
         if in_doubt or (self._voice.first_person and kind in _ABOUT_YOU):
-            turn.small_talk_if_unanswered = kind
-            return {"question": turn}
+            return {"question": replace(turn, small_talk_if_unanswered=kind)}
         return {"chat": Chat(turn, kind)}
 
 
 def _routed(turn: Turn, route: Route, confidence: float) -> Turn:
-    turn.trace.route, turn.trace.route_confidence = route, round(confidence, 2)
-    return turn
+    return turn.noting(route=route, route_confidence=round(confidence, 2))

@@ -5,7 +5,7 @@ from haystack import component
 from pipelines.memory import Memory
 from pipelines.messages import Outcome, Reply
 from pipelines.speaker import Speaker
-from pipelines.turn import Turn
+from pipelines.turn import Finished, Turn
 
 AFRESH = "afresh"
 
@@ -22,8 +22,9 @@ class SmallTalk:
         self._speaker = speaker
         self._memory = memory
 
-    @component.output_types(reply=Reply)
-    def run(self, chat: Chat) -> dict[str, Reply]:
+    @component.output_types(finished=Finished)
+    def run(self, chat: Chat) -> dict[str, Finished]:
         if chat.kind == AFRESH:
             self._memory.forget(chat.turn.question)
-        return {"reply": Reply(Outcome.CHATTED, self._speaker.say(chat.turn, chat.kind))}
+        turn, text = self._speaker.say(chat.turn, chat.kind)
+        return {"finished": Finished(turn, Reply(Outcome.CHATTED, text))}

@@ -1,0 +1,71 @@
+from typing import Any
+
+from db.database import Database
+from footnote.settings import Settings
+from footnote.wiring.knowledge import Knowledge
+from knowledge.access import Scope
+from knowledge.corpus import Corpus
+from knowledge.lazy import made_once
+from pipelines.curated.matcher import CuratedMatcher
+from pipelines.llm import LanguageModel
+from pipelines.lookup import Finder, FirstLookup
+from pipelines.messages import Place
+from pipelines.privacy import Privacy, Redactor
+from pipelines.prompts import Prompts
+from pipelines.quoting.quote_writer import QuoteWriter
+from pipelines.quoting.quoter import Quoter
+from pipelines.retrieval.crowd import Crowd
+from pipelines.retrieval.findings import Search
+from pipelines.retrieval.grader import Grader
+from pipelines.retrieval.pipeline import SearchPipeline
+from pipelines.retrieval.reranker import Reranker
+from pipelines.retrieval.retriever import Retriever
+from pipelines.retrieval.scorers import Scorer, load_scorer
+from pipelines.review import Reviewer
+from pipelines.writer import Writer
+
+
+class Replying:
+    """The parts that search the documents and reply from them, each made when first needed."""
+
+    def __init__(self, settings: Settings, database: Database, knowledge: Knowledge) -> None:
+        self._settings = settings
+        self._database = database
+        self._knowledge = knowledge
+        self._crowd = Crowd()
+
+    @made_once
+    def scorer(self) -> Scorer:
+        return load_scorer(self._settings.search, self._knowledge.local_embedder)
+
+    @made_once
+    def privacy(self) -> Privacy:
+        return Privacy(self._settings.voice, self._knowledge.local_embedder)
+
+    @made_once
+    def quoter(self) -> Quoter:
+        return Quoter(self.scorer, self._crowd)
+
+    @made_once
+    def search(self) -> SearchPipeline:
+        search, answers = self._settings.search, self._settings.answers
+        return SearchPipeline(
+            Retriever(self._knowledge.searcher, search),
+            Reranker(self.scorer, self._crowd, search, answers.sections),
+            Grader(Corpus(self._database, self._knowledge.local_embedder), answers),
+            CuratedMatcher(self._database, self._knowledge.local_embedder),
+            Redactor(self.privacy),
+        )
+
+    def steps(self, model: LanguageModel | None, prompts: Prompts) -> dict[str, Any]:
+        answers = self._settings.answers
+        return {
+            "first_lookup": FirstLookup(),
+            "finder": Finder(self.search, answers, has_model=model is not None),
+            "reviewer": Reviewer(model, prompts, answers),
+            "writer": Writer(model, prompts),
+            "quote_writer": QuoteWriter(self.quoter, answers),
+        }
+
+    def warm_up(self) -> None:
+        self.search.find(Search("Is everything ready?", Place("terminal", Scope())))

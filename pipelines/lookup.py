@@ -1,0 +1,94 @@
+"""The pipeline's step that searches, and sends what it finds to a model or to be quoted."""
+
+from dataclasses import dataclass, replace
+
+from haystack import component
+from more_itertools import interleave_longest, unique_everseen
+
+from knowledge.search import Passage
+from pipelines.declining import Refusal
+from pipelines.retrieval.findings import Findings, Search
+from pipelines.retrieval.pipeline import SearchPipeline
+from pipelines.routing.routes import Route
+from pipelines.routing.small_talk import Chat
+from pipelines.settings import AnswerSettings
+from pipelines.sources import within_budget
+from pipelines.turn import Turn
+
+_NEWS_DEPTH = 3
+
+
+@dataclass(frozen=True)
+class Found:
+    turn: Turn
+    findings: Findings
+    is_rephrased: bool = False
+    """A model has had its one chance to word the search."""
+
+
+@dataclass(frozen=True)
+class Lookup:
+    turn: Turn
+    queries: tuple[str, ...] = ()
+    """A model's own wordings, in place of the message."""
+    declined: Findings | None = None
+    """What the model has already read, and found no answer in."""
+    must_quote: bool = False
+
+
+@component
+class FirstLookup:
+    @component.output_types(lookup=Lookup)
+    def run(self, turn: Turn) -> dict[str, Lookup]:
+        return {"lookup": Lookup(turn)}
+
+
+@component
+class Finder:
+    def __init__(self, search: SearchPipeline, settings: AnswerSettings, has_model: bool) -> None:
+        self._search = search
+        self._settings = settings
+        self._has_model = has_model
+
+    @component.output_types(for_model=Found, for_quoting=Found, chat=Chat, refusal=Refusal)
+    def run(self, lookup: Lookup) -> dict[str, Found | Chat | Refusal]:
+        turn = lookup.turn
+        writes = self._has_model and turn.may_call_model and not lookup.must_quote
+        # Small talk must cost no call, so the grade settles a doubt about it.
+        graded = not writes or bool(turn.small_talk_if_unanswered)
+        findings = self._search.find(_search_for(lookup, graded))
+        turn = findings.noted_on(turn)
+        if kind := turn.small_talk_if_unanswered:
+            if not findings.sufficient:
+                return {"chat": Chat(turn, kind)}
+            turn = replace(turn, small_talk_if_unanswered=None).noting(route=Route.QUESTION)
+        if lookup.declined:
+            return self._second_chance(turn, lookup.declined, findings)
+        if not (findings.on_topic and findings.passages):
+            return {"refusal": Refusal(turn)}
+        if not writes:
+            return {"for_quoting": Found(turn, findings)}
+        shown = replace(findings, passages=within_budget(findings.passages, self._settings))
+        return {"for_model": Found(turn, shown, is_rephrased=bool(lookup.queries))}
+
+    def _second_chance(
+        self, turn: Turn, declined: Findings, findings: Findings
+    ) -> dict[str, Found | Chat | Refusal]:
+        """The model is called again only if its queries found something that it has not read."""
+        read = {passage.section_id for passage in declined.passages}
+        best = within_budget(findings.passages, self._settings) if findings.on_topic else ()
+        if all(passage.section_id in read for passage in best[:_NEWS_DEPTH]):
+            return {"refusal": Refusal(turn, closest=_blended(best, declined.passages))}
+        return {"for_model": Found(turn, replace(findings, passages=best), is_rephrased=True)}
+
+
+def _search_for(lookup: Lookup, graded: bool) -> Search:
+    question = lookup.turn.question
+    if lookup.queries:
+        first, *others = lookup.queries
+        return Search(first, question.place, phrasings=tuple(others), graded=graded)
+    return Search(question.text, question.place, lookup.turn.history, graded=graded)
+
+
+def _blended(*rankings: tuple[Passage, ...]) -> tuple[Passage, ...]:
+    return tuple(unique_everseen(interleave_longest(*rankings), lambda each: each.section_id))

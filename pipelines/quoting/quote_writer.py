@@ -1,0 +1,30 @@
+from time import perf_counter
+
+from haystack import component
+
+from pipelines.declining import Refusal
+from pipelines.lookup import Found
+from pipelines.messages import Outcome, Reply
+from pipelines.quoting.quoter import Quoter
+from pipelines.settings import AnswerSettings
+from pipelines.turn import Finished, ms_since
+
+
+@component
+class QuoteWriter:
+    """Sends a quote as the answer if that is likely to be right, or else as the closest passage."""
+
+    def __init__(self, quoter: Quoter, settings: AnswerSettings) -> None:
+        self._quoter = quoter
+        self._settings = settings
+
+    @component.output_types(finished=Finished, refusal=Refusal)
+    def run(self, found: Found) -> dict[str, Finished | Refusal]:
+        start, findings = perf_counter(), found.findings
+        quote = self._quoter.quote(findings)
+        turn = found.turn.timed(quote=ms_since(start)).drawing_on(*quote.passage.audiences)
+        if not findings.sufficient or (turn.asks_for_code and "```" not in quote.text):
+            return {"refusal": Refusal(turn, closest=findings.passages)}
+        confident = (findings.grade or 0) >= self._settings.confident_from
+        reply = Reply(Outcome.ANSWERED, quote.cited, (quote.citation,), confident=confident)
+        return {"finished": Finished(turn, reply)}
