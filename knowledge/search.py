@@ -1,7 +1,7 @@
 """Finds chunks in the index, then reads their sections from SQL."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
@@ -36,7 +36,7 @@ class Passage:
     relevance: float | None = None
     """The reranker's logit, once it has read the chunk."""
     whole: bool = False
-    """It was written as the answer to this very question, and is quoted entire."""
+    """It is a curated answer, and is given entire."""
     other_audiences: tuple[str, ...] = ()
     """A curated answer may need several."""
 
@@ -58,16 +58,11 @@ class Searcher:
         """Chunk ids, best first."""
         self._traffic.note_question()
         vector = self._vector(text) if vector_weight else None
-        query = Query(
-            terms=list(dict.fromkeys(terms(text)))[:_MOST_TERMS],
-            model=self._embedder.name,
-            vector=vector,
-            vector_weight=0 if vector is None else vector_weight,
-            limit=limit,
-            audiences=scope.audiences,
-            source_ids=self._source_ids(scope),
-        )
-        return self._index.search(query)
+        sought = list(dict.fromkeys(terms(text)))[:_MOST_TERMS]
+        return self._search(sought, vector, vector_weight, scope, limit)
+
+    def with_any_term(self, sought: Sequence[str], scope: Scope, limit: int) -> dict[str, float]:
+        return self._search(sought, None, 0, scope, limit)
 
     def passages(self, scores: Mapping[str, float], scope: Scope) -> list[Passage]:
         """Best first. SQL has the last word, so a lagging index leaks and cites nothing."""
@@ -94,6 +89,20 @@ class Searcher:
         with self._database.read() as session:
             found = contacts_by_frequency(session)
         return next((address for address, source in found if scope.covers(source)), None)
+
+    def _search(
+        self, sought: Sequence[str], vector: Vectors | None, weight: float, scope: Scope, limit: int
+    ) -> dict[str, float]:
+        query = Query(
+            terms=sought,
+            model=self._embedder.name,
+            vector=vector,
+            vector_weight=0 if vector is None else weight,
+            limit=limit,
+            audiences=scope.audiences,
+            source_ids=self._source_ids(scope),
+        )
+        return self._index.search(query)
 
     def _vector(self, text: str) -> Vectors | None:
         try:

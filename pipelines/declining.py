@@ -1,15 +1,21 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from haystack import component
+from more_itertools import take, unique_everseen
 
 from knowledge.search import Passage, Searcher
-from pipelines.messages import Outcome, Reply
+from pipelines.markup import link, literal
+from pipelines.messages import Citation, Outcome, Reply
 from pipelines.privacy import Privacy
 from pipelines.prompts import Prompts
+from pipelines.quoting.quoter import Quote
 from pipelines.speaker import Speaker
 from pipelines.turn import Finished, Turn
+
+_RELATED = 3
+_LOOKED_AT = 12
 
 
 @dataclass(frozen=True)
@@ -17,11 +23,14 @@ class Refusal:
     turn: Turn
     phrase: Literal["decline", "unhelpful", "private"] = "decline"
     closest: tuple[Passage, ...] = ()
+    """Best first. Empty if the message is off topic."""
+    quote: Quote | None = None
+    """From the first of them, where no model has judged whether it answers."""
 
 
 @component
 class Decliner:
-    """Says no, with no source and no guess, and points to a person where one could help."""
+    """Says that it has no answer, names the closest sections, and points to a person."""
 
     def __init__(
         self,
@@ -39,16 +48,54 @@ class Decliner:
 
     @component.output_types(finished=Finished)
     def run(self, refusal: Refusal) -> dict[str, Finished]:
-        phrase = "code" if refusal.turn.asks_for_code else refusal.phrase
-        turn, text = self._speaker.say(refusal.turn, phrase)
-        if phrase in ("code", "private") or not turn.question.may_act:
-            return {"finished": Finished(turn, Reply(Outcome.DECLINED, text))}
+        closest = _from_different_pages(refusal.closest)
+        turn = refusal.turn.drawing_on(*(name for each in closest for name in each.audiences))
+        related = [_citation(passage) for passage in closest]
+        phrase = "code" if turn.asks_for_code else refusal.phrase
+        if refusal.quote and phrase == "decline":
+            related[0] = refusal.quote.citation
+            unsure = self._prompts.phrase("unsure", section=_named(related[0]))
+            parts = [unsure, refusal.quote.text, self._listed("see_also", related[1:])]
+        else:
+            turn, text = self._speaker.say(turn, phrase)
+            parts = [text, self._listed("closest", related)]
+        helps = phrase not in ("code", "private") and turn.question.may_act
+        offers = helps and not turn.ticket_id
+        if offers:
+            self._offer_person(turn)
+        parts.append(self._next_step(turn) if helps else "")
+        text = ("\n\n" if related else " ").join(filter(None, parts))
+        reply = Reply(Outcome.DECLINED, text, related=tuple(related), offers_person=offers)
+        return {"finished": Finished(turn, reply)}
+
+    def _listed(self, phrase: str, sections: Sequence[Citation]) -> str:
+        lines = "\n".join(f"- {_named(section)}" for section in sections)
+        return lines and f"{self._prompts.phrase(phrase)}\n{lines}"
+
+    def _next_step(self, turn: Turn) -> str:
         if turn.ticket_id:
-            text += " " + self._prompts.phrase("on_ticket", ticket=turn.ticket_id)
-            return {"finished": Finished(turn, Reply(Outcome.DECLINED, text))}
+            return self._prompts.phrase("on_ticket", ticket=turn.ticket_id)
+        offer = self._prompts.phrase("offer_person")
         address = self._searcher.contact(turn.question.place.scope)
         if address and not self._privacy.withholds(address):
-            text += " " + self._prompts.phrase("contact", address=address)
-        self._offer_person(turn)
-        text += " " + self._prompts.phrase("offer_person")
-        return {"finished": Finished(turn, Reply(Outcome.DECLINED, text, offers_person=True))}
+            return f"{self._prompts.phrase('contact', address=address)} {offer}"
+        return offer
+
+
+def _from_different_pages(passages: Sequence[Passage]) -> list[Passage]:
+    """A link to one section leads to its neighbours too."""
+    best = passages[:_LOOKED_AT]
+    pages_first = [*unique_everseen(best, key=lambda each: each.document), *best]
+    return take(_RELATED, unique_everseen(pages_first, lambda each: (each.document, each.heading)))
+
+
+def _citation(passage: Passage) -> Citation:
+    opening = passage.text.strip().partition("\n\n")[0]
+    return Citation(passage.document, passage.heading, passage.url, opening)
+
+
+def _named(section: Citation) -> str:
+    title = section.section or section.document
+    if section.url:
+        return link(title, section.url)
+    return literal(title if title == section.document else f"{title} ({section.document})")

@@ -68,7 +68,7 @@ class Finder:
             return {"refusal": Refusal(turn)}
         if not writes:
             return {"for_quoting": Found(turn, findings)}
-        shown = replace(findings, passages=within_budget(findings.passages, self._settings))
+        shown = replace(findings, passages=self._for_model(findings))
         return {"for_model": Found(turn, shown, is_rephrased=bool(lookup.queries))}
 
     def _second_chance(
@@ -76,10 +76,14 @@ class Finder:
     ) -> dict[str, Found | Chat | Refusal]:
         """The model is called again only if its queries found something that it has not read."""
         read = {passage.section_id for passage in declined.passages}
-        best = within_budget(findings.passages, self._settings) if findings.on_topic else ()
+        best = self._for_model(findings) if findings.on_topic else ()
         if all(passage.section_id in read for passage in best[:_NEWS_DEPTH]):
             return {"refusal": Refusal(turn, closest=_blended(best, declined.passages))}
         return {"for_model": Found(turn, replace(findings, passages=best), is_rephrased=True)}
+
+    def _for_model(self, findings: Findings) -> tuple[Passage, ...]:
+        settings = self._settings
+        return within_budget(findings.passages, settings.sections, settings.source_characters)
 
 
 def _search_for(lookup: Lookup, graded: bool) -> Search:

@@ -8,14 +8,14 @@ from db.settings import SettingsGroup
 class SearchSettings(SettingsGroup):
     """How sections are found and ranked."""
 
-    vector_weight: float = Field(default=0.5, ge=0, le=1)
+    vector_weight: float = Field(default=0.6, ge=0, le=1)
     """The share of vector search in the hybrid score; the rest is keyword search."""
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     """A BERT cross-encoder (hub name or folder), a Haystack ranker as `module:Class`, or `none`."""
     reranker_options: dict[str, Any] = Field(default_factory=dict)
     """The constructor arguments of a Haystack ranker."""
     rerank_depth: int = Field(default=12, ge=1, le=100)
-    """The most chunks that the reranker reads. Most of a question's time goes here."""
+    """The most chunks that the reranker reads. With no model, most of the time goes here."""
 
 
 class ModelSettings(SettingsGroup):
@@ -45,11 +45,13 @@ class AnswerSettings(SettingsGroup):
     """When to answer, decline, remember and moderate."""
 
     decline_below: float = Field(default=0.5, ge=0, le=1)
-    """The grade that the sections must reach. `footnote eval --calibrate` finds yours."""
+    """The grade that a quote needs to be sent as the answer. See `footnote eval --calibrate`."""
     confident_from: float = Field(default=0.85, ge=0, le=1)
-    """The grade from which the bot answers unasked, in auto-answer channels."""
-    sections: int = Field(default=5, ge=1, le=10)
-    """How many sections a model is given."""
+    """The grade from which a quote is posted unasked. A model's answer needs none."""
+    sections: int = Field(default=16, ge=1, le=40)
+    """The most sections that a model is given."""
+    source_characters: int = Field(default=14_000, ge=1000)
+    """The most characters of them. This suits a context of 8,192 tokens, and 5,000 suits 4,096."""
     always_rewrite: bool = False
     """Have the model rephrase every question before the search. One more call each."""
     model_grader: bool = False

@@ -31,7 +31,7 @@ class Writer:
         turn = found.turn.drawing_on(*(name for each in passages for name in each.audiences))
         evidence = [Evidence.of(passage) for passage in passages]
         verifier = Verifier(evidence)
-        turn, draft = self._draft(turn, evidence, verifier)
+        turn, draft = self._draft(turn, evidence, verifier, not found.is_rephrased)
         if draft is None:
             return {"lookup": Lookup(turn, must_quote=True)}
         if draft.tool in turn.tools:
@@ -47,7 +47,7 @@ class Writer:
         return {"lookup": Lookup(turn, must_quote=True)}
 
     def _draft(
-        self, turn: Turn, evidence: list[Evidence], verifier: Verifier
+        self, turn: Turn, evidence: list[Evidence], verifier: Verifier, may_search: bool
     ) -> tuple[Turn, Draft | None]:
         if not (self._model and turn.may_call_model):
             return turn, None
@@ -59,6 +59,7 @@ class Writer:
             history=turn.history,
             tone=question.place.tone,
             tools=turn.tools,
+            may_search=may_search,
         )
         try:
             if turn.on_progress:

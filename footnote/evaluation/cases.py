@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,11 +19,18 @@ class Case(BatchLine):
 
     answerable: bool | None = None
     relevant: list[str] = Field(default_factory=list)
+    evidence: list[str] = Field(default_factory=list)
     route: Literal["question", "smalltalk", "rude"] | None = None
 
     @property
     def should_answer(self) -> bool | None:
-        return True if self.answerable is None and self.relevant else self.answerable
+        has_answer = self.relevant or self.evidence
+        return True if self.answerable is None and has_answer else self.answerable
+
+    def is_held_by(self, text: str) -> bool:
+        """Whether the text has any of the evidence, whatever its case, spacing and markup."""
+        held = _letters(text)
+        return any(span in held for span in filter(None, map(_letters, self.evidence)))
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,16 @@ class Result:
         return next((rank for rank, name in ranked if name in self.case.relevant), None)
 
     @property
+    def is_right(self) -> bool:
+        """It was answered, with the evidence in the reply or in a line that it cites."""
+        said = "\n".join([self.reply.text, *(each.quote for each in self.reply.sources)])
+        return self.reply.outcome == Outcome.ANSWERED and self.case.is_held_by(said)
+
+    @property
+    def is_pointed_to(self) -> bool:
+        return any(section.document in self.case.relevant for section in self.reply.related)
+
+    @property
     def miss(self) -> str | None:
         case, outcome = self.case, self.reply.outcome
         if case.route and case.route != self.route:
@@ -49,7 +67,13 @@ class Result:
             return f"{outcome}, though answerable"
         if case.should_answer is False and outcome != Outcome.DECLINED:
             return f"{outcome}, though unanswerable"
+        if case.evidence and not self.is_right:
+            return "answered without the evidence"
         return None
+
+
+def _letters(markdown: str) -> str:
+    return re.sub(r"\]\([^\s()]*\)?|[\W_]", "", markdown).casefold()
 
 
 def read_cases(file: Path) -> list[Case]:

@@ -15,12 +15,17 @@ def measures(results: Sequence[Result]) -> dict[str, float]:
     unanswerable = [each.reply.outcome for each in results if each.case.should_answer is False]
     routes = [(each.case.route, each.route) for each in results if each.case.route]
     questions = [got for wanted, got in routes if wanted == "question"]
+    evidenced = [each for each in results if each.case.evidence]
+    judged = evidenced and [r for r in results if r.case.evidence or r.case.should_answer is False]
     samples: dict[str, Sequence[float]] = {
         "hit@1": [rank == 1 for rank in ranks],
         "hit@5": [rank is not None and rank <= 5 for rank in ranks],
         "mrr": [1 / rank if rank else 0 for rank in ranks],
         "answered": [outcome == Outcome.ANSWERED for outcome in answerable],
         "declined": [outcome == Outcome.DECLINED for outcome in unanswerable],
+        "right": [each.is_right for each in evidenced],
+        "precision": [each.is_right for each in judged if each.reply.outcome == Outcome.ANSWERED],
+        "right_or_related": [each.is_right or each.is_pointed_to for each in evidenced],
         **{
             f"{route}_recall": [got == route for wanted, got in routes if wanted == route]
             for route in ("question", "smalltalk", "rude")
@@ -31,7 +36,9 @@ def measures(results: Sequence[Result]) -> dict[str, float]:
     }
     median, slow = np.percentile([each.reply.ms for each in results], [50, 95])
     means = {name: round(fmean(values), 3) for name, values in samples.items() if values}
-    return {"questions": len(results), **means, "median_ms": round(median), "p95_ms": round(slow)}
+    length = round(fmean(len(each.reply.text) for each in results))
+    costs = {"mean_characters": length, "median_ms": round(median), "p95_ms": round(slow)}
+    return {"questions": len(results), **means, **costs}
 
 
 def calibrated_threshold(results: Sequence[Result]) -> float:

@@ -27,7 +27,7 @@ class Knowledge:
         self.traffic = Traffic(settings.home / "last-question", settings.sync.give_way_seconds)
 
     @made_once
-    def local_embedder(self) -> Embedder:
+    def local_embedder(self) -> LocalEmbedder:
         """The default model. Routing stays on it, whichever model embeds the documents."""
         return LocalEmbedder(DEFAULT_EMBEDDING_MODEL)
 

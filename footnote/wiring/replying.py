@@ -6,6 +6,7 @@ from footnote.wiring.knowledge import Knowledge
 from knowledge.access import Scope
 from knowledge.corpus import Corpus
 from knowledge.lazy import made_once
+from knowledge.spelling import Speller
 from pipelines.curated.matcher import CuratedMatcher
 from pipelines.llm import LanguageModel
 from pipelines.lookup import Finder, FirstLookup
@@ -18,6 +19,8 @@ from pipelines.retrieval.crowd import Crowd
 from pipelines.retrieval.findings import Search
 from pipelines.retrieval.grader import Grader
 from pipelines.retrieval.pipeline import SearchPipeline
+from pipelines.retrieval.queries import QueryPlanner
+from pipelines.retrieval.release_notes import ReleaseNotes
 from pipelines.retrieval.reranker import Reranker
 from pipelines.retrieval.retriever import Retriever
 from pipelines.retrieval.scorers import Scorer, load_scorer
@@ -47,13 +50,20 @@ class Replying:
         return Quoter(self.scorer, self._crowd)
 
     @made_once
+    def grader(self) -> Grader:
+        corpus = Corpus(self._database, self._knowledge.local_embedder)
+        return Grader(corpus, self._settings.answers)
+
+    @made_once
     def search(self) -> SearchPipeline:
-        search, answers = self._settings.search, self._settings.answers
+        settings, searcher = self._settings.search, self._knowledge.searcher
+        embedder = self._knowledge.local_embedder
         return SearchPipeline(
-            Retriever(self._knowledge.searcher, search),
-            Reranker(self.scorer, self._crowd, search, answers.sections),
-            Grader(Corpus(self._database, self._knowledge.local_embedder), answers),
-            CuratedMatcher(self._database, self._knowledge.local_embedder),
+            QueryPlanner(Speller(searcher, embedder.knows)),
+            Retriever(searcher, ReleaseNotes(embedder), settings),
+            Reranker(self.scorer, self._crowd, settings),
+            self.grader,
+            CuratedMatcher(self._database, embedder),
             Redactor(self.privacy),
         )
 

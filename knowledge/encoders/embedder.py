@@ -34,6 +34,10 @@ class LocalEmbedder:
     def embed_queries(self, texts: Sequence[str]) -> Vectors:
         return self._embed(self._query_prefix, texts, None)
 
+    def knows(self, word: str) -> bool:
+        """Whether the word is common enough to be a single token."""
+        return len(self._bert.tokenize(word)) == 1
+
     @made_once
     def _bert(self) -> Bert:
         return Bert(self._model)

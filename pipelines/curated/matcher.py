@@ -1,4 +1,4 @@
-import re
+from dataclasses import replace
 from textwrap import shorten
 
 import numpy as np
@@ -15,6 +15,7 @@ from knowledge.terms import terms
 from pipelines.curated.likeness import likeness, names_in
 from pipelines.messages import Place
 from pipelines.retrieval.findings import Findings, Search
+from pipelines.retrieval.queries import in_context
 
 SOURCE_NAME = "curated"
 """What a channel that keeps to some sources calls these answers."""
@@ -26,12 +27,11 @@ _DEFERENCE = 0.33
 _LEAST_GRADE = 0.5
 _COMPARED = 3
 _SHOWN_QUESTION = 200
-_REFERS_BACK = re.compile(r"\b(?:it|its|this one|that one)\b", re.I)
 
 
 @component
 class CuratedMatcher:
-    """Puts first the answer that staff gave to the same question, if the place may have it."""
+    """Puts first the answers that staff gave to like questions, if the place may have them."""
 
     def __init__(self, database: Database, embedder: Embedder) -> None:
         self._database = database
@@ -39,23 +39,30 @@ class CuratedMatcher:
 
     @component.output_types(findings=Findings)
     def run(self, findings: Findings) -> dict[str, Findings]:
-        alike, answer = self._most_alike(findings.search)
-        if answer is None or alike < _LEAST_LIKENESS + _DEFERENCE * (findings.grade or 0) ** 2:
+        search = findings.search
+        nearest = self._nearest(search.text, search.place)
+        # Of two answers to one question, the newer comes first.
+        ranked = sorted(
+            ((self._likeness(search, each), each) for each in nearest),
+            key=lambda pair: (-pair[0], -pair[1].id),
+        )
+        answers = tuple(_passage_of(answer, alike) for alike, answer in ranked)
+        if not answers:
             return {"findings": findings}
-        passages = (_passage_of(answer, alike), *findings.passages)
-        grade = min(_LEAST_GRADE + alike - _LEAST_LIKENESS, 1)
-        return {
-            "findings": Findings(findings.search, passages, True, grade, True, findings.timings)
-        }
+        if findings.grade is None:  # A model can tell for itself whether they fit.
+            passages = answers + findings.passages
+            return {"findings": replace(findings, passages=passages, on_topic=True)}
+        best = answers[0]
+        if best.score < _LEAST_LIKENESS + _DEFERENCE * findings.grade**2:
+            return {"findings": findings}
+        grade = min(_LEAST_GRADE + best.score - _LEAST_LIKENESS, 1)
+        found = replace(findings, passages=(best, *findings.passages), on_topic=True)
+        return {"findings": replace(found, grade=grade, sufficient=True)}
 
-    def _most_alike(self, search: Search) -> tuple[float, CuratedAnswer | None]:
-        """Of two answers to one question, the newer."""
-        scored = [
-            (round(likeness(search.text, each.question, each.answer, self._embedder), 2), each)
-            for each in self._nearest(search.text, search.place)
-            if not _is_about_something_else(search, each)
-        ]
-        return max(scored, key=lambda pair: (pair[0], pair[1].id), default=(0, None))
+    def _likeness(self, search: Search, answer: CuratedAnswer) -> float:
+        if _is_about_something_else(search, answer):
+            return 0
+        return round(likeness(search.text, answer.question, answer.answer, self._embedder), 2)
 
     def _nearest(self, query: str, place: Place) -> list[CuratedAnswer]:
         self._embed_new_questions()
@@ -91,10 +98,8 @@ def _may_use(place: Place, audiences: list[str], channel: str) -> bool:
 
 def _is_about_something_else(search: Search, answer: CuratedAnswer) -> bool:
     """After talk of the thermostat, "does it work with HomeKit?" is no question about the lamp."""
-    context = search.in_context
-    if not (context and _REFERS_BACK.search(search.text)):
-        return False
-    return not names_in(answer.question) <= set(terms(context))
+    named = names_in(answer.question)
+    return bool(search.history) and not named <= set(terms(in_context(search)))
 
 
 def _passage_of(answer: CuratedAnswer, alike: float) -> Passage:

@@ -24,7 +24,7 @@ class QuoteWriter:
         quote = self._quoter.quote(findings)
         turn = found.turn.timed(quote=ms_since(start)).drawing_on(*quote.passage.audiences)
         if not findings.sufficient or (turn.asks_for_code and "```" not in quote.text):
-            return {"refusal": Refusal(turn, closest=findings.passages)}
+            return {"refusal": Refusal(turn, closest=findings.passages, quote=quote)}
         confident = (findings.grade or 0) >= self._settings.confident_from
         reply = Reply(Outcome.ANSWERED, quote.cited, (quote.citation,), confident=confident)
         return {"finished": Finished(turn, reply)}

@@ -1,35 +1,25 @@
-import math
-from collections import Counter
 from dataclasses import dataclass
 
-from knowledge.markdown.rendering import readable
+from knowledge.markdown.blocks import blocks
+from knowledge.markdown.rendering import cells, plain, readable
 from knowledge.search import Passage
-from knowledge.terms import terms
+from knowledge.sections import title_of
+from pipelines.markup import literal
 from pipelines.messages import Citation
-from pipelines.quoting.excerpts import Excerpt, excerpts
+from pipelines.quoting.excerpts import around, by_overlap, pieces_of, with_steps_counted
 from pipelines.retrieval.crowd import Crowd
 from pipelines.retrieval.findings import Findings
 from pipelines.retrieval.scorers import Scorer
-from pipelines.retrieval.symptoms import is_remedy_for
 from pipelines.verify.draft import without_citations
 
-_SECTIONS = 4
-_READ = 10
-_PROBE_LENGTH = 600
-# In logits: the worth of a section's standing, and of holding the question's rarer words.
-_STANDING_WEIGHT = 5
-_OVERLAP_WEIGHT = 2
-# The scorer reads a follow-up without the conversation, so the search has more say.
-_FOLLOW_UP_WEIGHT = 10
-_OVERVIEW_PENALTY = 1.5
-_REMEDY_BONUS = 7
-
-
-@dataclass(frozen=True)
-class _Candidate:
-    passage: Passage
-    excerpt: Excerpt
-    prior: float
+# In characters of words: what still reads as one chat message, and what is judged as one piece.
+_MESSAGE = 900
+_PIECE = 450
+_READ = 8
+# The logits by which a row must lead for the rest of its table to be left out.
+_CLEAR_ROW = 2
+# From this likeness, a curated question is the asker's own in nearly the same words.
+_SAME_QUESTION = 0.85
 
 
 @dataclass(frozen=True)
@@ -38,6 +28,7 @@ class Quote:
     text: str
     """Markdown to send."""
     literal: str
+    """The part of it that stands in the section, character for character."""
 
     @property
     def cited(self) -> str:
@@ -55,43 +46,57 @@ class Quoter:
         self._crowd = crowd
 
     def quote(self, findings: Findings) -> Quote:
-        best = self._best(findings)
-        text = without_citations(readable(best.excerpt.shown, best.passage.url))
-        return Quote(best.passage, text, best.excerpt.literal)
+        """From the first section: the row that answers, all of a short one, or its best part."""
+        query, passage = findings.search.text, findings.passages[0]
+        if passage.whole:
+            shown, exact = _curated(passage), passage.text
+        else:
+            shown, exact = self._row(query, passage) or self._excerpt(query, passage)
+        return Quote(passage, without_citations(readable(shown, passage.url)), exact.strip())
 
-    def _best(self, findings: Findings) -> _Candidate:
-        query, first = findings.search.text, findings.passages[0]
-        if first.whole:
-            return _Candidate(first, Excerpt(first.text, first.text, first.text), 0)
-        candidates = sorted(_candidates(findings), key=lambda each: -each.prior)
-        probes = [
-            f"{each.passage.heading}\n{each.excerpt.probe[:_PROBE_LENGTH]}" for each in candidates
-        ]
+    def _row(self, query: str, passage: Passage) -> tuple[str, str] | None:
+        """Only of a table that stands alone, as prose beside one gives its units and exceptions."""
+        *lead, table = blocks(passage.text)
+        if table.kind != "table" or not table.units or not all(each.leads_in for each in lead):
+            return None
+        records = [_record(table.head, row) for row in table.units]
+        (best, logit), *others = self._ranked(query, passage, records)
+        if others and logit - others[0][1] < _CLEAR_ROW:
+            return None
+        return "\n\n".join([*(each.text for each in lead), records[best]]), table.units[best]
+
+    def _excerpt(self, query: str, passage: Passage) -> tuple[str, str]:
+        if len(plain(passage.text)) <= _MESSAGE:
+            return with_steps_counted(passage.text), passage.text
+        pieces = pieces_of(passage.text, _PIECE)
+        best = self._ranked(query, passage, pieces)[0][0]
+        shown = with_steps_counted(around(pieces, best, _MESSAGE))
+        return shown, _literal_end(pieces[best], passage.text)
+
+    def _ranked(self, query: str, passage: Passage, texts: list[str]) -> list[tuple[int, float]]:
+        """The positions and logits of the most promising texts, best first."""
         with self._crowd.share_of(_READ) as count:
-            scored = zip(candidates, self._scorer.score(query, probes[:count]), strict=False)
-        return max(scored, key=lambda pair: pair[0].prior + pair[1])[0]
+            read = by_overlap(texts, query)[:count]
+            probes = [f"{passage.heading}\n{plain(texts[at])}" for at in read]
+            logits = self._scorer.score(query, probes)
+        return sorted(zip(read, logits, strict=True), key=lambda pair: -pair[1])
 
 
-def _candidates(findings: Findings) -> list[_Candidate]:
-    asked = set(terms(findings.search.text))
-    found = [
-        (passage, excerpt, asked & set(terms(f"{passage.heading} {excerpt.probe}")))
-        for passage in findings.passages[:_SECTIONS]
-        for excerpt in excerpts(passage.text, asked - set(terms(passage.heading)))
-    ]
-    # A word that every excerpt has, such as the product's name, tells them apart least.
-    frequency = Counter(term for _, _, shared in found for term in shared)
-    rarity = {term: math.log(1 + len(found) / count) for term, count in frequency.items()}
-    total = sum(rarity.values()) or 1
-    standing_weight = _FOLLOW_UP_WEIGHT if findings.search.in_context else _STANDING_WEIGHT
+def _curated(passage: Passage) -> str:
+    """Its "Yes" must not pass for the answer to another question."""
+    if passage.score >= _SAME_QUESTION:
+        return passage.text
+    return f"**{literal(title_of(passage.heading))}**\n\n{passage.text}"
 
-    def prior(passage: Passage, excerpt: Excerpt, shared: set[str]) -> float:
-        is_remedy = is_remedy_for(findings.search.text, f"{passage.heading}\n{excerpt.probe}")
-        return (
-            standing_weight * passage.score
-            + _OVERLAP_WEIGHT * sum(rarity[term] for term in shared) / total
-            + _REMEDY_BONUS * is_remedy
-            - _OVERVIEW_PENALTY * excerpt.is_overview
-        )
 
-    return [_Candidate(each[0], each[1], prior(*each)) for each in found]
+def _record(head: str, row: str) -> str:
+    pairs = zip(cells(head.partition("\n")[0]), cells(row), strict=False)
+    fields = [(plain(name).rstrip(":"), value) for name, value in pairs if value]
+    return "\n".join(f"- **{name}:** {value}" if name else f"- {value}" for name, value in fields)
+
+
+def _literal_end(piece: str, section: str) -> str:
+    """A piece may start with a repeated header or lead-in, which the section has elsewhere."""
+    lines = piece.split("\n")
+    endings = ("\n".join(lines[start:]) for start in range(len(lines)))
+    return next((each for each in endings if each in section), section)

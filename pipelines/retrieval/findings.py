@@ -8,7 +8,6 @@ from pipelines.turn import Turn, ms_since
 
 _DOCUMENTS_REPORTED = 10
 _SECTIONS_TRACED = 12
-_LONGEST_CONTEXT = 2000
 
 
 @dataclass(frozen=True)
@@ -19,12 +18,6 @@ class Search:
     phrasings: tuple[str, ...] = ()
     graded: bool = True
     """Whether to rerank and grade. That is most of the time, and a model needs neither."""
-
-    @property
-    def in_context(self) -> str | None:
-        """The text followed by the last exchange, which a follow-up leans on."""
-        last = [each.text for each in self.history[-2:]]
-        return "\n".join([self.text, *last])[:_LONGEST_CONTEXT] if last else None
 
 
 @dataclass(frozen=True)

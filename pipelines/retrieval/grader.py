@@ -1,46 +1,44 @@
 import math
-from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 
 from haystack import component
 
 from knowledge.corpus import Corpus
 from knowledge.search import Passage
-from knowledge.sections import title_of
-from knowledge.terms import content_words, stem, terms
-from pipelines.retrieval.findings import Findings, Search
-from pipelines.retrieval.scorers import LOWEST_LOGIT
+from knowledge.sections import SEPARATOR
+from knowledge.terms import terms
+from pipelines.language import languages_differ
+from pipelines.retrieval.findings import Findings
+from pipelines.retrieval.queries import asking_part, in_context
 from pipelines.settings import AnswerSettings
 
-_WEIGHED = 6
-_FAINT_HOPE = 0.05
-_READ_FOR_TERMS = 3
-# With so few, one synonym decides the grade, and is worth the time to look for.
-_FEW_TERMS = 3
-# In a conversation much of a message is talk, so its terms say nothing either way.
-_NEUTRAL_COVERAGE = 0.6
+_COMPARED = 6
+# Below this cosine to every chunk, a message is clearly about something else.
+_ON_TOPIC = 0.18
 
 
 @dataclass(frozen=True)
 class Signals:
+    """What tells that the first section answers. None depends on the size of the corpus."""
+
     relevance: float
-    """The reranker's best logit."""
+    """The reranker's logit."""
     nearness: float
-    """The best cosine of the message and the last exchange: is the talk on the subject at all?"""
-    coverage: float
-    """The share of the question's terms that the best chunks hold, their title aside."""
-    corpus_size: float
-    """In powers of ten. The more chunks there are, the better the best one looks by chance."""
+    """Its cosine to the message, averaged with that to the conversation."""
+    lead: float
+    """How far its score is above the next section's, up to 1."""
+    is_introduction: float
+    """It opens a page whose subject the message names, and so scores well whatever is asked."""
 
 
-# A logistic regression; docs/measurements.md says what it was fitted to.
-_WEIGHTS = Signals(relevance=0.27, nearness=3.8, coverage=4.2, corpus_size=-0.9)
-_BIAS = -1.44
+# A logistic regression, which `python -m benchmarks.grade` fits.
+WEIGHTS = Signals(relevance=0.15, nearness=1.5, lead=0.9, is_introduction=-1.8)
+BIAS = -0.8
 
 
 @component
 class Grader:
-    """Judges, with no model call, whether the sections can answer."""
+    """Tells whether a message is on topic and, if the search is graded, whether a quote will do."""
 
     def __init__(self, corpus: Corpus, settings: AnswerSettings) -> None:
         self._corpus = corpus
@@ -48,47 +46,45 @@ class Grader:
 
     @component.output_types(findings=Findings)
     def run(self, findings: Findings) -> dict[str, Findings]:
-        read = tuple(passage for passage in findings.passages if passage.relevance is not None)
-        signals = self.signals(findings.search, read) if read else None
-        grade = _grade(signals) if signals else 0.0
-        sufficient = bool(read) and grade >= self._settings.decline_below
-        on_topic = signals is not None and (grade >= _FAINT_HOPE or _is_near(signals))
-        return {
-            "findings": replace(findings, grade=grade, sufficient=sufficient, on_topic=on_topic)
-        }
+        findings = replace(findings, on_topic=self._is_on_topic(findings))
+        if not findings.search.graded:
+            return {"findings": findings}
+        grade = _grade(self.signals(findings)) if findings.on_topic else 0.0
+        sufficient = findings.on_topic and grade >= self._settings.decline_below
+        return {"findings": replace(findings, grade=grade, sufficient=sufficient)}
 
-    def signals(self, search: Search, passages: Sequence[Passage]) -> Signals:
-        best = passages[:_WEIGHED]
-        chunks = [passage.chunk for passage in best]
+    def signals(self, findings: Findings) -> Signals:
+        search, (first, *others) = findings.search, findings.passages
+        wordings = list(dict.fromkeys((search.text, in_context(search))))
+        runner_up = next((each for each in others if each.text != first.text), None)
         return Signals(
-            relevance=max(
-                LOWEST_LOGIT if each.relevance is None else each.relevance for each in best
-            ),
-            nearness=self._corpus.nearness(search.in_context or search.text, chunks),
-            coverage=self._coverage(search, passages[:_READ_FOR_TERMS]),
-            corpus_size=math.log10(self._corpus.size(search.place.scope) + 1),
+            relevance=first.relevance or 0,
+            nearness=float(self._corpus.cosines(wordings, [first.chunk]).mean()),
+            lead=min(first.score - runner_up.score, 1) if runner_up else 1,
+            is_introduction=is_introduction_to(search.text, first),
         )
 
-    def _coverage(self, search: Search, passages: Sequence[Passage]) -> float:
-        # Naming the product finds its manual, whether or not that has what is asked for.
-        title = terms(title_of(passages[0].heading))
-        sought = {stem(word): word for word in content_words(search.text)}
-        sought = {term: word for term, word in sought.items() if term not in title}
-        held = {term for passage in passages for term in terms(passage.chunk)}
-        missing = {word for term, word in sought.items() if term not in held}
-        if len(sought) <= _FEW_TERMS:
-            vocabulary = sorted({word for each in passages for word in content_words(each.chunk)})
-            missing -= self._corpus.synonyms(sorted(missing), vocabulary)
-        if not sought or (search.in_context and len(missing) < len(sought)):
-            return _NEUTRAL_COVERAGE
-        return 1 - len(missing) / len(sought)
+    def _is_on_topic(self, findings: Findings) -> bool:
+        search, chunks = findings.search, [each.chunk for each in findings.passages[:_COMPARED]]
+        if not chunks:
+            return False
+        wordings = (search.text, in_context(search), asking_part(search.text), *search.phrasings)
+        if any(
+            self._corpus.cosines([text], chunks).max() >= _ON_TOPIC
+            for text in dict.fromkeys(wordings)
+        ):
+            return True
+        # The encoder sees nothing in a bare code or name, or in another language.
+        sought = set(terms(search.text))
+        is_literal = sought and any(sought <= set(terms(chunk)) for chunk in chunks)
+        return bool(is_literal) or languages_differ(search.text, chunks[0])
 
 
-def _is_near(signals: Signals) -> bool:
-    """Nearer than the best of so many chunks would be by chance."""
-    return signals.nearness >= 0.16 + 0.08 * signals.corpus_size
+def is_introduction_to(message: str, passage: Passage) -> bool:
+    names_it = not set(terms(passage.heading)).isdisjoint(terms(message))
+    return names_it and SEPARATOR not in passage.heading
 
 
 def _grade(signals: Signals) -> float:
-    weighted = zip(astuple(_WEIGHTS), astuple(signals), strict=True)
-    return 1 / (1 + math.exp(-_BIAS - sum(weight * signal for weight, signal in weighted)))
+    weighted = zip(astuple(WEIGHTS), astuple(signals), strict=True)
+    return 1 / (1 + math.exp(-BIAS - sum(weight * signal for weight, signal in weighted)))

@@ -8,6 +8,7 @@ from pipelines.curated.matcher import CuratedMatcher
 from pipelines.privacy import Redactor
 from pipelines.retrieval.findings import Findings, Search
 from pipelines.retrieval.grader import Grader
+from pipelines.retrieval.queries import QueryPlanner
 from pipelines.retrieval.reranker import Reranker
 from pipelines.retrieval.retriever import Retriever
 
@@ -17,6 +18,7 @@ class SearchPipeline:
 
     def __init__(
         self,
+        planner: QueryPlanner,
         retriever: Retriever,
         reranker: Reranker,
         grader: Grader,
@@ -25,6 +27,7 @@ class SearchPipeline:
     ) -> None:
         self._pipeline = Pipeline()
         steps: dict[str, Any] = {
+            "planner": planner,
             "retriever": retriever,
             "reranker": reranker,
             "grader": grader,
@@ -43,7 +46,7 @@ class SearchPipeline:
         """What the named steps found, and the last."""
         try:
             outputs = self._pipeline.run(
-                {"retriever": {"search": search}}, include_outputs_from=set(steps)
+                {"planner": {"search": search}}, include_outputs_from=set(steps)
             )
         except PipelineRuntimeError as error:
             raise error.__cause__ or error from None

@@ -1,32 +1,64 @@
 from collections import Counter
+from dataclasses import replace
 from time import perf_counter
 
 from haystack import component
+from more_itertools import sliding_window, unique_everseen
 
-from knowledge.search import Searcher
-from pipelines.retrieval.findings import Findings, Search
+from knowledge.search import Passage, Searcher
+from knowledge.terms import content_words
+from pipelines.retrieval.findings import Findings
+from pipelines.retrieval.queries import Queries
+from pipelines.retrieval.release_notes import ReleaseNotes
 from pipelines.settings import SearchSettings
 
 _DEPTH = 100
-_KEPT = 40
+_KEPT = 50
+# So many words in a row, stop words aside, are the same text and no coincidence.
+_EXACT_WORDS = 5
+_EXACT_BONUS = 0.3
 
 
 @component
 class Retriever:
-    """Hybrid search for the query, its phrasings and the conversation, fused into one list."""
+    """Hybrid search for each query, fused into one list that has each section's best chunk."""
 
-    def __init__(self, searcher: Searcher, settings: SearchSettings) -> None:
+    def __init__(
+        self, searcher: Searcher, release_notes: ReleaseNotes, settings: SearchSettings
+    ) -> None:
         self._searcher = searcher
+        self._release_notes = release_notes
         self._settings = settings
 
     @component.output_types(findings=Findings)
-    def run(self, search: Search) -> dict[str, Findings]:
-        start, scope = perf_counter(), search.place.scope
-        texts = dict.fromkeys(filter(None, (search.text, *search.phrasings, search.in_context)))
+    def run(self, queries: Queries) -> dict[str, Findings]:
+        start, search = perf_counter(), queries.search
         fused: Counter[str] = Counter()
-        for text in texts:
-            scores = self._searcher.scores(text, scope, self._settings.vector_weight, _DEPTH)
-            fused.update({chunk_id: score / len(texts) for chunk_id, score in scores.items()})
-        kept = max(_KEPT, self._settings.rerank_depth)
-        passages = self._searcher.passages(dict(fused.most_common(kept)), scope)
-        return {"findings": Findings(search, tuple(passages)).timed("retrieve", start)}
+        for text, weight in queries.weights.items():
+            scores = self._searcher.scores(
+                text, search.place.scope, self._settings.vector_weight, _DEPTH
+            )
+            fused.update({chunk_id: weight * score for chunk_id, score in scores.items()})
+        best = dict(fused.most_common(max(_KEPT, self._settings.rerank_depth)))
+        passages = _with_exact_matches(
+            search.text, self._searcher.passages(best, search.place.scope)
+        )
+        passages = self._release_notes.demoted(search.text, passages)
+        passages.sort(key=lambda passage: -passage.score)
+        sections = unique_everseen(passages, key=lambda passage: passage.section_id)
+        return {"findings": Findings(search, tuple(sections)).timed("retrieve", start)}
+
+
+def _with_exact_matches(message: str, passages: list[Passage]) -> list[Passage]:
+    """A section that quotes the pasted error is about it, whatever the story around it."""
+    runs = _runs(message)
+    return [
+        replace(each, score=each.score + _EXACT_BONUS)
+        if runs and runs & _runs(each.chunk)
+        else each
+        for each in passages
+    ]
+
+
+def _runs(text: str) -> set[tuple[str, ...]]:
+    return set(sliding_window(content_words(text), _EXACT_WORDS))

@@ -1,0 +1,50 @@
+"""Mends a typo to a word of the documents. The index is the dictionary, so none is kept."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from string import ascii_lowercase
+
+from knowledge.access import Scope
+from knowledge.search import Searcher
+from knowledge.terms import stem, words
+
+# A slip in a shorter word makes another word, and what is joined to a mark is a name in code.
+_WORD = re.compile(r"(?<![^\s(\"“])[A-Za-z][a-z]{4,19}(?=[.,;:!?)\"”]*(?:\s|$))")
+# Each costs a search or two.
+_MOST_WORDS = 6
+_CHUNKS_READ = 5
+
+
+class Speller:
+    def __init__(self, searcher: Searcher, is_common: Callable[[str], bool]) -> None:
+        """`is_common` knows ordinary words, which are no typos even if no document has them."""
+        self._searcher = searcher
+        self._is_common = is_common
+
+    def corrected(self, text: str, scope: Scope) -> str:
+        typed = dict.fromkeys(word.lower() for word in _WORD.findall(text))
+        rare = [word for word in typed if not self._is_common(word)][:_MOST_WORDS]
+        meant = {word: self._meant(word, scope) for word in rare}
+        return _WORD.sub(lambda word: meant.get(word[0].lower()) or word[0], text)
+
+    def _meant(self, word: str, scope: Scope) -> str | None:
+        if self._searcher.with_any_term([stem(word)], scope, 1):
+            return None
+        variants = _one_slip_from(word)
+        found = self._searcher.with_any_term(sorted(set(map(stem, variants))), scope, _CHUNKS_READ)
+        chunks = (passage.chunk for passage in self._searcher.passages(found, scope))
+        seen = Counter(each for chunk in chunks for each in words(chunk) if each in variants)
+        return max(seen, key=seen.__getitem__, default=None)
+
+
+def _one_slip_from(word: str) -> set[str]:
+    """A letter lost, added, changed or swapped. People seldom get the first one wrong."""
+    variants: set[str] = set()
+    for at in range(1, len(word) + 1):
+        head, tail = word[:at], word[at:]
+        variants |= {head + tail[1:], head + tail[1::-1] + tail[2:]}
+        variants |= {
+            head + letter + rest for letter in ascii_lowercase for rest in (tail, tail[1:])
+        }
+    return variants - {word}

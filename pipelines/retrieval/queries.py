@@ -1,0 +1,52 @@
+"""What to search for. A long post holds a story, a question and often an error line."""
+
+from dataclasses import dataclass, replace
+
+from haystack import component
+
+from knowledge.markdown.sentences import sentences
+from knowledge.spelling import Speller
+from pipelines.retrieval.findings import Search
+
+# The whole post finds more than any part of it, so a part only tips the balance.
+_PART_WEIGHT = 0.3
+_LONGEST_CONTEXT = 2000
+_FENCE = "```"
+
+
+@dataclass(frozen=True)
+class Queries:
+    search: Search
+    weights: dict[str, float]
+    """Each text to search for, and its share in the result."""
+
+
+@component
+class QueryPlanner:
+    def __init__(self, speller: Speller) -> None:
+        self._speller = speller
+
+    @component.output_types(queries=Queries)
+    def run(self, search: Search) -> dict[str, Queries]:
+        pieces = search.text.split(_FENCE)
+        prose = self._speller.corrected(_FENCE.join(pieces[::2]), search.place.scope)
+        pieces[::2] = prose.split(_FENCE)
+        search = replace(search, text=_FENCE.join(pieces))
+        parts = (asking_part(search.text), "\n".join(pieces[1::2]).strip())
+        wholes = (search.text, in_context(search), *search.phrasings)
+        weights = dict.fromkeys(parts, _PART_WEIGHT) | dict.fromkeys(wholes, 1.0)
+        weights.pop("", None)
+        total = sum(weights.values())
+        return {"queries": Queries(search, {text: each / total for text, each in weights.items()})}
+
+
+def asking_part(text: str) -> str:
+    """The sentences that end in a question mark, or else all of the text."""
+    found = (each.strip() for prose in text.split(_FENCE)[::2] for each in sentences(prose))
+    return " ".join(each for each in found if each.endswith(("?", "？"))) or text
+
+
+def in_context(search: Search) -> str:
+    """The text followed by the last exchange, which a follow-up leans on."""
+    last = "\n".join(each.text for each in search.history[-2:])[:_LONGEST_CONTEXT]
+    return f"{search.text}\n{last}" if last else search.text
