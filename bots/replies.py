@@ -80,7 +80,7 @@ class Replies:
             await self._confide(key, address, asker.id, post)
         else:
             parts = await self.courier.send(key, address, post)
-            if reply.outcome in (Outcome.ANSWERED, Outcome.ACTED):
+            if reply.outcome in (Outcome.ANSWERED, Outcome.ACTED) or reply.related:
                 await self.store.write(queue_seeds, parts[-1])
 
     async def show_staff(self, question: Question, reply: Reply, *, would_post: bool) -> None:

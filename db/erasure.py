@@ -174,13 +174,13 @@ def _clear_echoes(session: Session) -> None:
     def blanked(found: list[dict[str, Any]], **blanks: str | None) -> list[dict[str, Any]]:
         return [each | blanks if is_gone(each["document"]) else each for each in found]
 
-    mentions = (
-        cast(each, Text).contains(FOLDER) for each in (Exchange.sources, Exchange.retrieved)
-    )
+    columns = Exchange.sources, Exchange.related, Exchange.retrieved
+    mentions = (cast(each, Text).contains(FOLDER) for each in columns)
     for each in session.scalars(select(Exchange).where(or_(*mentions))).all():
-        if any(is_gone(source["document"]) for source in each.sources):
+        if any(is_gone(source["document"]) for source in each.sources + each.related):
             each.reply = REMOVED_REPLY
         each.sources = blanked(each.sources, section="", quote="", url=None)
+        each.related = blanked(each.related, section="", quote="", url=None)
         each.trace = each.trace | {"sections": blanked(each.trace.get("sections", []), section="")}
     for asked in session.scalars(select(Asked).where(Asked.nearest.startswith(FOLDER))).all():
         if is_gone(asked.nearest):

@@ -12,7 +12,7 @@ from db.base import now
 from db.conversations import Exchange
 from db.curated import FOLDER, CuratedAnswer
 from db.documents import Document, Section, Source
-from db.feedback import DOWN, Vote
+from db.feedback import DOWN, UP, Vote
 from db.figures import Filters
 from db.topics import Asked
 
@@ -34,7 +34,7 @@ def any_question() -> ColumnElement[bool]:
 
 def missed(*, closed: bool = False) -> ColumnElement[bool]:
     # Votes come late and can be taken back, so they are read afresh each time.
-    miss = or_(Asked.unanswered, and_(Asked.answered, _downvoted()))
+    miss = or_(_unanswered(), and_(Asked.answered, _voted(DOWN)))
     return and_(miss, Asked.closed_at.is_not(None) if closed else Asked.closed_at.is_(None))
 
 
@@ -48,7 +48,7 @@ def ranked_topics(
     """Those that most people asked about come first."""
     people, count = func.count(Asked.person.distinct()), func.count()
     latest = func.max(Asked.exchange_id).label("latest")
-    tallies = (func.count(case((each, 1))) for each in (Asked.unanswered, _downvoted()))
+    tallies = (func.count(case((each, 1))) for each in (_unanswered(), _voted(DOWN)))
     query = (
         select(Asked.topic_id, count, people, *tallies, latest)
         .where(_within(filters), among)
@@ -143,8 +143,13 @@ def _within(filters: Filters) -> ColumnElement[bool]:
     return Asked.exchange_id.in_(select(Exchange.id).where(filters.clause))
 
 
-def _downvoted() -> ColumnElement[bool]:
-    return Asked.exchange_id.in_(select(Vote.exchange_id).where(Vote.value == DOWN))
+def _unanswered() -> ColumnElement[bool]:
+    """A 👍 on a decline that pointed to sections says that one of them had the answer."""
+    return and_(Asked.unanswered, ~and_(Asked.answered, _voted(UP)))
+
+
+def _voted(value: int) -> ColumnElement[bool]:
+    return Asked.exchange_id.in_(select(Vote.exchange_id).where(Vote.value == value))
 
 
 def _stale(changed_at: datetime) -> ColumnElement[bool]:

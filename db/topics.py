@@ -41,6 +41,7 @@ class Asked(Base):
     unanswered: Mapped[bool] = mapped_column(default=False)
     """It was declined for want of a document."""
     answered: Mapped[bool] = mapped_column(default=False)
+    """It got an answer or, if it was declined, sections that may hold one. Votes then count."""
     checked_at: Mapped[datetime]
     """When it was last searched for."""
     nearest: Mapped[str | None]

@@ -6,6 +6,7 @@ from haystack import component
 from more_itertools import take, unique_everseen
 
 from knowledge.search import Passage, Searcher
+from knowledge.sections import SEPARATOR
 from pipelines.markup import link, literal
 from pipelines.messages import Citation, Outcome, Reply
 from pipelines.privacy import Privacy
@@ -95,7 +96,7 @@ def _citation(passage: Passage) -> Citation:
 
 
 def _named(section: Citation) -> str:
-    title = section.section or section.document
+    title = section.section.replace(SEPARATOR, " › ") or section.document
     if section.url:
         return link(title, section.url)
     return literal(title if title == section.document else f"{title} ({section.document})")

@@ -91,6 +91,8 @@ def _with_short_ids(question: Question) -> Question:
 def _with_its_subject(exchange: Exchange) -> str:
     """A reply of "1.1 kg" needs its document's title, or the next "it" refers to nothing."""
     reply = without_citations(exchange.reply)
+    if exchange.related:  # Its list of other pages would lead the next search astray.
+        return reply.partition("\n\n")[0]
     title = title_of(exchange.sources[0]["section"]) if exchange.sources else ""
     return f"({title}) {reply}" if title else reply
 

@@ -48,7 +48,7 @@ class AnswerSettings(SettingsGroup):
     """The grade that a quote needs to be sent as the answer. See `footnote eval --calibrate`."""
     confident_from: float = Field(default=0.85, ge=0, le=1)
     """The grade from which a quote is posted unasked. A model's answer needs none."""
-    sections: int = Field(default=16, ge=1, le=40)
+    sections: int = Field(default=20, ge=1, le=40)
     """The most sections that a model is given."""
     source_characters: int = Field(default=14_000, ge=1000)
     """The most characters of them. This suits a context of 8,192 tokens, and 5,000 suits 4,096."""

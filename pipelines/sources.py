@@ -9,7 +9,7 @@ from pipelines.quoting.excerpts import around, by_overlap, pieces_of
 
 # Further down, a long section gives only the part that was found, so that more sections fit.
 _GIVEN_WHOLE = 4
-_PART = 1000
+_PART = 1500
 
 
 def within_budget(passages: Sequence[Passage], count: int, characters: int) -> tuple[Passage, ...]:

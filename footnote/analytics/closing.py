@@ -85,7 +85,8 @@ class Closer:
 
     def _is_news(self, miss: Exchange, best: Passage, digest: str | None) -> bool:
         """A section that graded well, only to be downvoted or refused by a model, mends nothing."""
-        if not miss.sources and (miss.trace.get("grade") or 0) < self._decline_below:
+        grade = miss.trace.get("grade")
+        if not miss.sources and grade is not None and grade < self._decline_below:
             return True
         read, cited = (
             [each for each in seen if (each["document"], each["section"]) == _place(best)]

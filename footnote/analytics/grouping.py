@@ -121,7 +121,7 @@ def _file(session: Session, exchange: Exchange, topic_id: int | None) -> None:
             wording=_wording(exchange),
             person=digest(exchange.platform, exchange.user),
             unanswered=exchange.outcome == Outcome.DECLINED and not excused,
-            answered=exchange.outcome == Outcome.ANSWERED,
+            answered=exchange.outcome == Outcome.ANSWERED or bool(exchange.related and not excused),
             checked_at=exchange.created_at,
             nearest=nearest.get("document"),
             nearest_section=nearest.get("section"),

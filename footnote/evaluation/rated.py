@@ -37,7 +37,8 @@ def _case(exchange: Exchange, liked: bool, earlier: list[Exchange]) -> dict[str,
         ]
     # A 👎 says that a reply was wrong, but not what would have been right.
     if liked:
-        case["answerable"] = exchange.outcome == Outcome.ANSWERED
-        case["relevant"] = list(dict.fromkeys(each["document"] for each in exchange.sources))
+        helpful = exchange.sources or exchange.related
+        case["answerable"] = exchange.outcome == Outcome.ANSWERED or bool(helpful)
+        case["relevant"] = list(dict.fromkeys(each["document"] for each in helpful))
     rating = "up" if liked else "down"
     return case | {"rating": rating, "reply": exchange.reply, "audiences": exchange.audiences}

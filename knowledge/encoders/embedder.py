@@ -35,8 +35,8 @@ class LocalEmbedder:
         return self._embed(self._query_prefix, texts, None)
 
     def knows(self, word: str) -> bool:
-        """Whether the word is common enough to be a single token."""
-        return len(self._bert.tokenize(word)) == 1
+        """Whether the word is common enough to be one token, with or without its last letter."""
+        return any(len(self._bert.tokenize(each)) == 1 for each in (word, word[:-1]))
 
     @made_once
     def _bert(self) -> Bert:

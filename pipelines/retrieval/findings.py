@@ -24,7 +24,7 @@ class Search:
 class Findings:
     search: Search
     passages: tuple[Passage, ...]
-    """Best first, and one for each section."""
+    """Best first. Past the reranker, there is one for each section."""
     on_topic: bool = True
     """False where the question is so far from the documents as to be worth no model call."""
     grade: float | None = None

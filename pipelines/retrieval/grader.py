@@ -21,19 +21,23 @@ _ON_TOPIC = 0.18
 class Signals:
     """What tells that the first section answers. None depends on the size of the corpus."""
 
-    relevance: float
+    relevance: float = 0
     """The reranker's logit."""
-    nearness: float
+    nearness: float = 0
     """Its cosine to the message, averaged with that to the conversation."""
-    lead: float
+    lead: float = 0
     """How far its score is above the next section's, up to 1."""
-    is_introduction: float
-    """It opens a page whose subject the message names, and so scores well whatever is asked."""
+    is_introduction: float = 0
+    """It opens a page that the message names, so it is near and leads whatever is asked."""
+    introduction_relevance: float = 0
+    """Such a section is judged by its logit alone."""
 
 
 # A logistic regression, which `python -m benchmarks.grade` fits.
-WEIGHTS = Signals(relevance=0.15, nearness=1.5, lead=0.9, is_introduction=-1.8)
-BIAS = -0.8
+_WEIGHTS = Signals(
+    relevance=0.04, nearness=6.51, lead=2.53, is_introduction=1.4, introduction_relevance=0.4
+)
+_BIAS = -4.03
 
 
 @component
@@ -55,13 +59,14 @@ class Grader:
 
     def signals(self, findings: Findings) -> Signals:
         search, (first, *others) = findings.search, findings.passages
+        if _is_introduction_to(search.text, first):
+            return Signals(is_introduction=1, introduction_relevance=first.relevance or 0)
         wordings = list(dict.fromkeys((search.text, in_context(search))))
         runner_up = next((each for each in others if each.text != first.text), None)
         return Signals(
             relevance=first.relevance or 0,
             nearness=float(self._corpus.cosines(wordings, [first.chunk]).mean()),
             lead=min(first.score - runner_up.score, 1) if runner_up else 1,
-            is_introduction=is_introduction_to(search.text, first),
         )
 
     def _is_on_topic(self, findings: Findings) -> bool:
@@ -80,11 +85,11 @@ class Grader:
         return bool(is_literal) or languages_differ(search.text, chunks[0])
 
 
-def is_introduction_to(message: str, passage: Passage) -> bool:
+def _is_introduction_to(message: str, passage: Passage) -> bool:
     names_it = not set(terms(passage.heading)).isdisjoint(terms(message))
     return names_it and SEPARATOR not in passage.heading
 
 
 def _grade(signals: Signals) -> float:
-    weighted = zip(astuple(WEIGHTS), astuple(signals), strict=True)
-    return 1 / (1 + math.exp(-BIAS - sum(weight * signal for weight, signal in weighted)))
+    weighted = zip(astuple(_WEIGHTS), astuple(signals), strict=True)
+    return 1 / (1 + math.exp(-_BIAS - sum(weight * signal for weight, signal in weighted)))

@@ -28,12 +28,13 @@ class QueryPlanner:
 
     @component.output_types(queries=Queries)
     def run(self, search: Search) -> dict[str, Queries]:
-        pieces = search.text.split(_FENCE)
+        typed, pieces = search.text, search.text.split(_FENCE)
         prose = self._speller.corrected(_FENCE.join(pieces[::2]), search.place.scope)
         pieces[::2] = prose.split(_FENCE)
         search = replace(search, text=_FENCE.join(pieces))
         parts = (asking_part(search.text), "\n".join(pieces[1::2]).strip())
-        wholes = (search.text, in_context(search), *search.phrasings)
+        # What looks like a typo may be a name that the documents spell otherwise.
+        wholes = (typed, search.text, in_context(search), *search.phrasings)
         weights = dict.fromkeys(parts, _PART_WEIGHT) | dict.fromkeys(wholes, 1.0)
         weights.pop("", None)
         total = sum(weights.values())

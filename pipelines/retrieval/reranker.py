@@ -1,23 +1,33 @@
+from collections.abc import Sequence
 from dataclasses import replace
 from time import perf_counter
 
 from haystack import component
+from more_itertools import unique_everseen
 
+from knowledge.markdown.blocks import blocks
+from knowledge.markdown.rendering import plain
+from knowledge.search import Passage
+from pipelines.quoting.excerpts import by_overlap
 from pipelines.retrieval.crowd import Crowd
-from pipelines.retrieval.findings import Findings
+from pipelines.retrieval.findings import Findings, Search
 from pipelines.retrieval.scorers import NO_RERANKER, Scorer
 from pipelines.settings import SearchSettings
 
 # What a logit adds to the hybrid score. Obeyed alone, the reranker ranks worse, and most of all
 # on a follow-up, which it reads without the conversation.
-_BLEND = 0.07
+_BLEND = 0.1
 _FOLLOW_UP_BLEND = 0.015
 _GRADED_WITHOUT_RERANKER = 3
+# For a short question, so many of the best sections are read again, by so many short lines.
+_READ_BY_LINE = 4
+_LINES = 8
+_SHORT = 200
 
 
 @component
 class Reranker:
-    """Reads the best chunks beside the question."""
+    """Reads the best chunks beside the question, and keeps each section's best."""
 
     def __init__(self, scorer: Scorer, crowd: Crowd, settings: SearchSettings) -> None:
         self._scorer = scorer
@@ -27,16 +37,42 @@ class Reranker:
 
     @component.output_types(findings=Findings)
     def run(self, findings: Findings) -> dict[str, Findings]:
-        start, search = perf_counter(), findings.search
-        if not search.graded:
-            return {"findings": findings}
+        start, passages = perf_counter(), findings.passages
+        if findings.search.graded:
+            passages = self._reranked(findings.search, passages)
+            findings = findings.timed("rerank", start)
+        sections = unique_everseen(passages, key=lambda passage: passage.section_id)
+        return {"findings": replace(findings, passages=tuple(sections))}
+
+    def _reranked(self, search: Search, passages: tuple[Passage, ...]) -> tuple[Passage, ...]:
         with self._crowd.share_of(self._depth) as depth:
-            best, rest = findings.passages[:depth], findings.passages[depth:]
+            best, rest = passages[:depth], passages[depth:]
             logits = self._scorer.score(search.text, [each.chunk for each in best])
+            read = self._ranked(search, best, logits)
+            if depth == self._depth and not search.history and len(search.text) <= _SHORT:
+                top = read[:_READ_BY_LINE]
+                logits = [self._best_line(search.text, passage) for passage in top]
+                read[:_READ_BY_LINE] = self._ranked(search, top, logits)
+        return *read, *rest
+
+    def _ranked(
+        self, search: Search, passages: Sequence[Passage], logits: Sequence[float]
+    ) -> list[Passage]:
         blend = self._reorders * (_FOLLOW_UP_BLEND if search.history else _BLEND)
-        read = [
-            replace(passage, relevance=logit, score=passage.score + blend * logit)
-            for passage, logit in zip(best, logits, strict=True)
+        rescored = []
+        for passage, logit in zip(passages, logits, strict=True):
+            gain = blend * (logit - (passage.relevance or 0))
+            rescored.append(replace(passage, relevance=logit, score=passage.score + gain))
+        return sorted(rescored, key=lambda passage: -passage.score)
+
+    def _best_line(self, query: str, passage: Passage) -> float:
+        """In a list of specifications or a table, one line answers and its neighbours drown it."""
+        lines = [
+            plain(f"{block.head}\n{unit}")
+            for block in blocks(passage.text)
+            if block.kind in ("list", "table")
+            for unit in block.units
+            if len(unit) <= _SHORT
         ]
-        read.sort(key=lambda passage: -passage.score)
-        return {"findings": replace(findings, passages=(*read, *rest)).timed("rerank", start)}
+        probes = [f"{passage.heading}\n{lines[at]}" for at in by_overlap(lines, query)[:_LINES]]
+        return max([passage.relevance or 0, *self._scorer.score(query, probes)])

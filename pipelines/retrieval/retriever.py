@@ -3,7 +3,7 @@ from dataclasses import replace
 from time import perf_counter
 
 from haystack import component
-from more_itertools import sliding_window, unique_everseen
+from more_itertools import sliding_window
 
 from knowledge.search import Passage, Searcher
 from knowledge.terms import content_words
@@ -14,14 +14,14 @@ from pipelines.settings import SearchSettings
 
 _DEPTH = 100
 _KEPT = 50
-# So many words in a row, stop words aside, are the same text and no coincidence.
-_EXACT_WORDS = 5
+# So many words in a row, stop words aside, are seldom a coincidence.
+_EXACT_WORDS = 3
 _EXACT_BONUS = 0.3
 
 
 @component
 class Retriever:
-    """Hybrid search for each query, fused into one list that has each section's best chunk."""
+    """Hybrid search for each query, fused into one list of chunks."""
 
     def __init__(
         self, searcher: Searcher, release_notes: ReleaseNotes, settings: SearchSettings
@@ -45,12 +45,11 @@ class Retriever:
         )
         passages = self._release_notes.demoted(search.text, passages)
         passages.sort(key=lambda passage: -passage.score)
-        sections = unique_everseen(passages, key=lambda passage: passage.section_id)
-        return {"findings": Findings(search, tuple(sections)).timed("retrieve", start)}
+        return {"findings": Findings(search, tuple(passages)).timed("retrieve", start)}
 
 
 def _with_exact_matches(message: str, passages: list[Passage]) -> list[Passage]:
-    """A section that quotes the pasted error is about it, whatever the story around it."""
+    """A section that has the pasted error, or a whole phrase, is about it whatever the story."""
     runs = _runs(message)
     return [
         replace(each, score=each.score + _EXACT_BONUS)

@@ -1,0 +1,23 @@
+from contextlib import closing, contextmanager
+
+from footnote.app import App
+from footnote.batch import Batch
+from footnote.settings import Settings
+from pipelines.retrieval.findings import Search
+
+
+def open_home(home, **settings):
+    return closing(App(Settings.model_construct(home=home, **settings)))
+
+
+@contextmanager
+def ingested(homes, folder, **settings):
+    """An App over a set's documents. Its home is kept for the next run."""
+    with open_home(homes / folder.name, **settings) as app:
+        app.library.ingest(str(folder / "docs"))
+        yield app
+
+
+def search_for(case, *, graded=True):
+    question = Batch(None).question(case)
+    return Search(question.text, question.place, question.history, graded=graded)
