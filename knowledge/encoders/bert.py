@@ -10,7 +10,8 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from knowledge.encoders import GiveWay, Vectors
-from knowledge.encoders.cache import TOKENIZER_FILE, converted_model
+from knowledge.encoders.cache import converted_model
+from knowledge.encoders.files import TOKENIZER_FILE
 
 # Larger batches are no faster on a CPU, and their memory is never given back.
 _BATCH_TOKENS = 512
@@ -35,6 +36,7 @@ class Bert:
         self.folder = converted_model(name)
         self._tokenizer = Tokenizer.from_file(self.folder / TOKENIZER_FILE).compile()
         self.start, self.end = self._tokenizer.encode("", padding=None).ids
+        self.between = self._tokenizer.encode(("", ""), padding=None).ids[1:-1]
         workers = min(os.cpu_count() or 1, _MOST_WORKERS)
         self._encoder = ctranslate2.Encoder(
             str(self.folder), compute_type="auto", inter_threads=workers, intra_threads=1

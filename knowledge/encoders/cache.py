@@ -11,16 +11,15 @@ from platformdirs import user_cache_path
 from safetensors import SafetensorError
 
 from db.errors import FootnoteError
+from knowledge.encoders.conversion import convert
+from knowledge.encoders.files import CONFIG_FILE, TOKENIZER_FILE, WEIGHTS_FILE
 from knowledge.ids import digest
 
 logger = logging.getLogger(__name__)
 
-WEIGHTS_FILE = "model.safetensors"
-CLASSIFIER_FILE = "classifier.npz"
-TOKENIZER_FILE = "tokenizer.json"
 SENTENCE_CONFIG_FILE = "sentence_bert_config.json"
 POOLING_CONFIG_FILE = "1_Pooling/config.json"
-_REQUIRED = ("config.json", WEIGHTS_FILE, TOKENIZER_FILE)
+_REQUIRED = (CONFIG_FILE, WEIGHTS_FILE, TOKENIZER_FILE)
 _COPIED = (TOKENIZER_FILE, SENTENCE_CONFIG_FILE, POOLING_CONFIG_FILE)
 
 
@@ -65,8 +64,6 @@ def _download(name: str) -> Path:
 
 
 def _convert(checkpoint: Path, folder: Path) -> None:
-    from knowledge.encoders.conversion import convert
-
     if missing := [file for file in _REQUIRED if not (checkpoint / file).exists()]:
         raise FootnoteError(f"The model in {checkpoint} lacks {' and '.join(missing)}.")
     # Renaming comes last, so that an interrupted conversion leaves no half of a model.
@@ -77,7 +74,7 @@ def _convert(checkpoint: Path, folder: Path) -> None:
             convert(checkpoint, draft)
         except (KeyError, ValueError, TypeError, SafetensorError) as error:
             raise FootnoteError(
-                f"The model in {checkpoint} is damaged, or no plain BERT ({error!r}). "
+                f"The model in {checkpoint} is damaged, or no plain BERT or RoBERTa ({error!r}). "
                 "Download it again, or choose another."
             ) from error
         for file in _COPIED:

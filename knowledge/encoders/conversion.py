@@ -1,4 +1,4 @@
-"""Converts a BERT checkpoint to CTranslate2's int8 format with NumPy alone."""
+"""Converts a BERT or RoBERTa checkpoint to CTranslate2's int8 format with NumPy alone."""
 
 import json
 from pathlib import Path
@@ -9,17 +9,24 @@ from ctranslate2.specs import common_spec, transformer_spec
 from safetensors.numpy import load_file
 
 from db.errors import FootnoteError
-from knowledge.encoders.cache import CLASSIFIER_FILE, WEIGHTS_FILE
+from knowledge.encoders.files import CLASSIFIER_FILE, CONFIG_FILE, WEIGHTS_FILE
+
+_POSITIONS = "embeddings.position_embeddings.weight"
+_TYPES = "embeddings.token_type_embeddings.weight"
 
 
 def convert(checkpoint: Path, target: Path) -> None:
-    config = json.loads((checkpoint / "config.json").read_bytes())
-    if (kind := config.get("model_type")) != "bert":
-        raise FootnoteError(f"{checkpoint} holds a {kind} model, and only BERT is supported.")
+    config = json.loads((checkpoint / CONFIG_FILE).read_bytes())
+    if (kind := config.get("model_type")) not in ("bert", "roberta"):
+        raise FootnoteError(
+            f"{checkpoint} holds a {kind} model, and only BERT and RoBERTa are supported."
+        )
     weights = {
-        name.removeprefix("bert."): tensor.astype(np.float32)
+        name.removeprefix(f"{kind}."): tensor.astype(np.float32, copy=False)
         for name, tensor in load_file(checkpoint / WEIGHTS_FILE).items()
     }
+    if kind == "roberta":
+        weights = _as_bert(weights, config["pad_token_id"])
 
     def set_linear(spec: Any, *names: str) -> None:
         spec.weight = np.concatenate([weights[f"{name}.weight"] for name in names])
@@ -39,8 +46,8 @@ def convert(checkpoint: Path, target: Path) -> None:
     )
     encoder.scale_embeddings = False
     encoder.embeddings[0].weight = weights["embeddings.word_embeddings.weight"]
-    encoder.embeddings[1].weight = weights["embeddings.token_type_embeddings.weight"]
-    encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"]
+    encoder.embeddings[1].weight = weights[_TYPES]
+    encoder.position_encodings.encodings = weights[_POSITIONS]
     set_norm(encoder.layernorm_embedding, "embeddings.LayerNorm")
     for number, layer in enumerate(encoder.layer):
         at = f"encoder.layer.{number}"
@@ -56,10 +63,12 @@ def convert(checkpoint: Path, target: Path) -> None:
     model = transformer_spec.TransformerEncoderModelSpec(encoder, pooling_layer=classifies)
     if classifies:
         set_linear(model.pooler_dense, "pooler.dense")
+        labels = config.get("id2label", {})
         np.savez(
             target / CLASSIFIER_FILE,
-            weight=weights["classifier.weight"][0],
-            bias=weights["classifier.bias"][0],
+            weight=weights["classifier.weight"].squeeze(),
+            bias=weights["classifier.bias"].squeeze(),
+            labels=[labels[number].lower() for number in sorted(labels, key=int)],
         )
     model.config.layer_norm_epsilon = config["layer_norm_eps"]
     # The encoder is fed token ids, so only the size of its vocabulary matters.
@@ -68,3 +77,15 @@ def convert(checkpoint: Path, target: Path) -> None:
     model.validate()
     model.optimize(quantization="int8")
     model.save(str(target))
+
+
+def _as_bert(roberta: dict[str, Any], padding_id: int) -> dict[str, Any]:
+    """RoBERTa is BERT with other names for its head, and two other conventions."""
+    weights = {
+        name.replace("classifier.dense", "pooler.dense").replace(".out_proj", ""): tensor
+        for name, tensor in roberta.items()
+    }
+    # It counts positions from after the padding token's id, and marks both texts of a pair alike.
+    weights[_POSITIONS] = weights[_POSITIONS][padding_id + 1 :]
+    weights[_TYPES] = weights[_TYPES][[0, 0]]
+    return weights

@@ -4,7 +4,7 @@ import numpy as np
 
 from db.errors import FootnoteError
 from knowledge.encoders.bert import Bert, Tokens, windows
-from knowledge.encoders.cache import CLASSIFIER_FILE
+from knowledge.encoders.files import CLASSIFIER_FILE
 
 _POSITIONS = 512
 _LONGEST_QUERY = 128
@@ -19,6 +19,8 @@ class CrossEncoder:
             raise FootnoteError(f"{name} is no cross-encoder, so it cannot rerank.")
         with np.load(self._bert.folder / CLASSIFIER_FILE) as classifier:
             self._weight, self._bias = classifier["weight"], classifier["bias"]
+        if self._bias.ndim:
+            raise FootnoteError(f"{name} gives several scores for a text, so it cannot rerank.")
 
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
         """Logits, about -11 to 11. A text past the limit scores as its best window."""

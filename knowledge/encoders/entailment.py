@@ -1,0 +1,44 @@
+from collections.abc import Sequence
+
+import numpy as np
+
+from db.errors import FootnoteError
+from knowledge.encoders.bert import Bert, Tokens
+from knowledge.encoders.files import CLASSIFIER_FILE
+
+_LONGEST_PREMISE = 380
+_LONGEST_CLAIM = 128
+_VERDICTS = ("entailment", "contradiction")
+
+
+class EntailmentModel:
+    """Reads a premise and a claim together, and tells whether the one bears out the other."""
+
+    def __init__(self, name: str) -> None:
+        self._bert = Bert(name)
+        file = self._bert.folder / CLASSIFIER_FILE
+        head = dict(np.load(file)) if file.exists() else {}
+        labels = list(head.get("labels", ()))
+        if not set(_VERDICTS) <= set(labels):
+            raise FootnoteError(
+                f"{name} is no entailment model: it lacks the labels {' and '.join(_VERDICTS)}."
+            )
+        self._weight, self._bias = head["weight"].T, head["bias"]
+        self._verdicts = [labels.index(verdict) for verdict in _VERDICTS]
+
+    def weigh(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[float, float]]:
+        """For each premise and claim, the chances that the claim follows and that it is denied."""
+        if not pairs:
+            return []
+        logits = self._bert.run(
+            [self._tokens(*pair) for pair in pairs],
+            lambda output, _: np.asarray(output.pooler_output) @ self._weight + self._bias,
+        )
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        chances = odds[:, self._verdicts] / odds.sum(axis=1, keepdims=True)
+        return [(follows, denied) for follows, denied in chances.tolist()]
+
+    def _tokens(self, premise: str, claim: str) -> Tokens:
+        bert = self._bert
+        first = [bert.start, *bert.tokenize(premise)[:_LONGEST_PREMISE], *bert.between]
+        return Tokens([*first, *bert.tokenize(claim)[:_LONGEST_CLAIM], bert.end], len(first))
