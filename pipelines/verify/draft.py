@@ -1,12 +1,14 @@
 """A model's draft as statements, each with the sources that it cites."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from knowledge.markdown.sentences import sentences
+from pipelines.verify.statement import Statement
 
+MARKER = re.compile(r"\s*(?:(?:[-+*•>]|#{1,6}|(?P<step>\d{1,2})[.)])\s+)*")
 _CODE_BLOCK = re.compile(r"(^[ \t]*```.*?(?:^[ \t]*```|\Z))", re.M | re.S)
 # Inline code matches first, so that nothing inside it is taken for a citation. Nor is the text of
 # a link, nor items[1] in mid-sentence.
@@ -19,62 +21,81 @@ _CITATION = re.compile(
     re.VERBOSE,
 )
 _INDEXED = re.compile(r"(?<![\w`.])[\w.]+\[\d{1,3}\](?![^`\n]{0,80}`)")
-# A longer heading has room for a claim.
-_SHORT_HEADING = re.compile(r"#+(?: \S+){1,2}\s*")
-_TABLE_RULE = re.compile(r"\|?[ :|]*-[ :|-]*")
-_QUOTE = re.compile(r" ?<q>(.*?)(?:</q>|\Z)", re.S)
-# A quote may hold full stops, so it sits out the splitting as a citation with a high number.
-_FIRST_QUOTE = 900
-_MARKER = re.compile(r"\s*(?:(?:[-+*•>]|#{1,6}|\d{1,2}[.)])\s+)*")
+_QUOTE = re.compile(r"\s?<q>(.*?)(?:</q>|\Z)", re.S)
+# What follows a statement this closely may yet turn out to be its citation or its quote.
+_LOOKAHEAD = 8
+# An open end is parsed again only when it has grown by a share, which keeps the work linear.
+_GROWTH = 1.1
 
 
-@dataclass(frozen=True)
-class Statement:
-    text: str
-    lead: str = ""
-    """The white space and list marker before it."""
-    cited: tuple[int, ...] = ()
-    quotes: tuple[str, ...] = ()
-    is_code: bool = False
-    is_label: bool = False
-    """A heading or a table's header, which names things and asserts nothing."""
+class Draft:
+    """Reads a text as it grows, and gives each statement once. `sources` is what it was made of."""
 
-    @property
-    def is_part_of_a_whole(self) -> bool:
-        """A step, item, row or command: what stands around it may mislead without it."""
-        return self.is_code or self.text.startswith("|") or bool(re.search(r"[-+*•\d]", self.lead))
+    def __init__(self, sources: str = "") -> None:
+        self.text = ""
+        self._sources = sources
+        self._settled = self._open = self._highest_step = 0
+        self._above = ""
 
-    @property
-    def step(self) -> int | None:
-        return int(number[0]) if (number := re.search(r"\d+", self.lead)) else None
+    def read(self, text: str, *, finished: bool) -> list[Statement]:
+        """The statements that `text`, which continues the earlier text, has completed."""
+        self.text, rest = text, text[self._settled :]
+        if not finished and len(rest) < _GROWTH * self._open:
+            return []
+        found: list[Statement] = []
+        start = 0
+        for end, following in pairwise([*_ends(rest), len(rest)]):
+            if not finished and (end == following or len(rest[end:].strip()) < _LOOKAHEAD):
+                break
+            found.append(self._statement(rest[start:end], rest[end:following]))
+            start = end
+        self._settled += start
+        self._open = len(rest) - start
+        return [statement for statement in found if statement.text]
+
+    def _statement(self, piece: str, following: str) -> Statement:
+        lead = self._lead(piece)
+        text = piece[len(marker[0]) :] if (marker := MARKER.match(piece)) else piece
+        if text.startswith("```"):
+            return Statement(text, lead)
+        quotes = tuple(quote.strip(' "“”') for quote in _QUOTE.findall(text))
+        text = _INDEXED.sub(self._as_code, _QUOTE.sub("", text))
+        statement = Statement(
+            text=without_citations(text).strip(),
+            lead=lead,
+            cited=tuple(dict.fromkeys(_cited(text))),
+            quotes=quotes,
+            is_header="|" in text and (_is_table_rule(following) or _is_table_rule(text)),
+        )
+        return self._placed(statement)
+
+    def _lead(self, piece: str) -> str:
+        """A step's number is checked against no source, so it may do no more than count."""
+        marker = MARKER.match(piece)
+        if not marker or not marker["step"]:
+            return marker[0] if marker else ""
+        step = min(int(marker["step"]), self._highest_step + 1)
+        self._highest_step = max(self._highest_step, step)
+        before = "".join(each for each in piece[: marker.start("step")] if each not in "0123456789")
+        return f"{before}{step}{piece[marker.end('step') : marker.end()]}"
+
+    def _as_code(self, indexed: re.Match[str]) -> str:
+        """An expression that the sources hold, such as items[1], is code wherever it stands."""
+        return f"`{indexed[0]}`" if indexed[0] in self._sources else indexed[0]
+
+    def _placed(self, statement: Statement) -> Statement:
+        above = self._above if statement.is_part_of_a_whole else ""
+        if _is_table_rule(statement.text):
+            return statement
+        if statement.is_header or (statement.leads_in and not above):
+            self._above = statement.text
+        elif "\n" in statement.lead:
+            self._above = above
+        return replace(statement, above=above)
 
 
-def statements(draft: str, sources: str = "") -> list[Statement]:
-    quotes: list[str] = []
-
-    def set_aside(quote: re.Match[str]) -> str:
-        quotes.append(quote[1].strip(' "“”'))
-        return f" [{_FIRST_QUOTE + len(quotes) - 1}]"
-
-    found: list[Statement] = []
-    gap = ""
-    for at, piece in enumerate(_CODE_BLOCK.split(_QUOTE.sub(set_aside, draft))):
-        if at % 2:
-            found.append(Statement(piece, gap, is_code=True))
-            gap = ""
-            continue
-        # An expression that the sources hold, such as items[1], is code wherever it stands.
-        prose = _INDEXED.sub(lambda each: f"`{each[0]}`" if each[0] in sources else each[0], piece)
-        for line, below in pairwise([*prose.splitlines(keepends=True), ""]):
-            is_label = bool(_SHORT_HEADING.fullmatch(line)) or bool(
-                "|" in below and _TABLE_RULE.fullmatch(below.strip())
-            )
-            for sentence in [line] if line.startswith("|") else sentences(line):
-                marker = start[0] if (start := _MARKER.match(sentence)) else ""
-                text = sentence[len(marker) :].rstrip()
-                found.append(replace(_statement(text, gap + marker, quotes), is_label=is_label))
-                gap = sentence[len(marker) + len(text) :] if text else gap + marker
-    return list(_numbered_in_order(statement for statement in found if statement.text))
+def statements(draft: str) -> list[Statement]:
+    return Draft().read(draft, finished=True)
 
 
 def without_citations(text: str) -> str:
@@ -84,32 +105,31 @@ def without_citations(text: str) -> str:
     return "".join(pieces)
 
 
-def _numbered_in_order(found: Iterable[Statement]) -> Iterator[Statement]:
-    """A step's number is checked against no source, so it may do no more than count."""
-    highest = 0
-    for statement in found:
-        if step := statement.step:
-            number = min(step, highest + 1)
-            highest = max(highest, number)
-            yield replace(statement, lead=re.sub(r"\d+", str(number), statement.lead))
-        else:
-            yield statement
+def _ends(text: str) -> Iterator[int]:
+    """Where each statement ends. The white space between two belongs to the second."""
+    starts: list[int] = []
+    at = 0
+    # A quote may hold full stops. Blanked out, it stays whole and with the sentence before it.
+    for piece in _pieces(_QUOTE.sub(lambda quote: " " * len(quote[0]), text)):
+        if piece.strip():
+            starts.append(at + len(piece) - len(piece.lstrip()))
+        at += len(piece)
+    for start, end in pairwise([*starts, len(text)]):
+        yield start + len(text[start:end].rstrip())
 
 
-def _statement(sentence: str, lead: str, quotes: list[str]) -> Statement:
-    numbers = [
-        number
-        for citation in _CITATION.finditer(sentence)
-        for number in _expanded(citation["numbers"] or "")
-    ]
-    return Statement(
-        text=without_citations(sentence).strip(),
-        lead=lead,
-        cited=tuple(dict.fromkeys(number for number in numbers if number < _FIRST_QUOTE)),
-        quotes=tuple(quote for at, quote in enumerate(quotes, _FIRST_QUOTE) if at in numbers),
-    )
+def _pieces(text: str) -> Iterator[str]:
+    for at, part in enumerate(_CODE_BLOCK.split(text)):
+        for line in [part] if at % 2 else part.splitlines(keepends=True):
+            yield from [line] if at % 2 or line.startswith("|") else sentences(line)
 
 
-def _expanded(numbers: str) -> Iterator[int]:
-    for first, last in re.findall(r"(\d+)(?: ?[–-] ?(\d+))?", numbers):
-        yield from range(int(first), int(last or first) + 1)
+def _is_table_rule(line: str) -> bool:
+    return {"|", "-"} <= set(line) <= set("|-: \n")
+
+
+def _cited(text: str) -> Iterator[int]:
+    for citation in _CITATION.finditer(text):
+        for span in citation["numbers"].split(",") if citation["numbers"] else ():
+            bounds = span.replace("–", "-").split("-")
+            yield from range(int(bounds[0]), int(bounds[-1]) + 1)

@@ -1,55 +1,116 @@
-"""Whether given evidence supports one statement."""
+"""Whether the evidence supports each statement: first its hard facts, then its meaning."""
 
-import re
 from collections.abc import Sequence
 
 from knowledge.markdown.rendering import plain
-from knowledge.terms import words
+from knowledge.terms import terms, words
 from pipelines.language import languages_differ
-from pipelines.verify.claims import Claim
-from pipelines.verify.contradictions import contradicts
-from pipelines.verify.draft import Statement
+from pipelines.verify.asker import Asker
 from pipelines.verify.evidence import Evidence
 from pipelines.verify.facts import facts
+from pipelines.verify.inventions import invented_facts, invented_names
+from pipelines.verify.judge import Chances, Judge, Pair
+from pipelines.verify.meaning import Case
+from pipelines.verify.misplaced import misplaces_a_number
+from pipelines.verify.premises import premise_for, sources_for
+from pipelines.verify.quantities import quantities
+from pipelines.verify.ruling import MISPLACED, UNSUPPORTED, Ruling
+from pipelines.verify.statement import Statement
 
-_TOO_MUCH_UNSUPPORTED = 0.4
 _SHORTEST_QUOTE = 2
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+|\b[A-Z]{3,}\b")
-_CODE = re.compile(r"```.*\n((?s:.*?))(?:```|\Z)|`([^`\n]+)`")
-_PLACEHOLDER = re.compile(r"\bYOUR_[A-Z_]+\b|<[a-z_ -]+>")
+_LONGEST_LEAD_IN = 12
 
 
-def objection(
-    statement: Statement, evidence: Sequence[Evidence], context: frozenset[str]
-) -> str | None:
-    """Why the statement may not be sent on this evidence, or None if it may.
+class Support:
+    def __init__(
+        self, evidence: Sequence[Evidence], judge: Judge, asker: Asker, supported_from: float
+    ) -> None:
+        self._evidence = evidence
+        self._judge = judge
+        self._asker = asker
+        self._supported_from = supported_from
+        self._examined: dict[Statement, Ruling | Case] = {}
+        self._chances: dict[Pair, Chances] = {}
 
-    `context` holds the terms of all that the model was shown, cited or not.
-    """
-    text = _CODE.sub(lambda code: _PLACEHOLDER.sub("", code[0]), statement.text)
-    translated = _is_quoted_translation(statement, evidence)
-    invented = facts(text, in_words=not translated).difference(*(each.facts for each in evidence))
-    code = " ".join(map("".join, _CODE.findall(text)))
-    invented |= set(words(code)).difference(*(each.words for each in evidence))
-    if not (translated or statement.is_label):
-        invented |= {name for name in _NAME.findall(plain(text)) if Claim.of(name).terms - context}
-    if invented:
-        return f"not in the sources: {', '.join(sorted(invented))}"
-    if translated or statement.is_label or statement.is_code:
-        return None
-    # The product's name is in every sentence about it, true or false.
-    asserted = Claim.of(text).terms.difference(*(each.title_terms for each in evidence))
-    unsupported = asserted.difference(*(each.terms for each in evidence))
-    if unsupported and len(unsupported) / len(asserted) >= _TOO_MUCH_UNSUPPORTED:
-        return "not supported by the sources"
-    return "contradicts the sources" if contradicts(text, evidence) else None
+    def rulings(self, statements: Sequence[Statement]) -> list[Ruling]:
+        """Asks the judge once for all of them, and never twice about the same."""
+        for statement in statements:
+            if statement not in self._examined:
+                self._examined[statement] = self._examine(statement)
+        found = [self._examined[statement] for statement in statements]
+        pairs = dict.fromkeys(p for each in found if isinstance(each, Case) for p in each.pairs)
+        if new := [pair for pair in pairs if pair not in self._chances]:
+            self._chances.update(zip(new, self._judge.weigh(new), strict=True))
+        return [
+            each.ruling(self._chances, self._supported_from) if isinstance(each, Case) else each
+            for each in found
+        ]
+
+    def _examine(self, statement: Statement) -> Ruling | Case:
+        sources = sources_for(statement, self._evidence)
+        quoted = _translated_from(statement, sources)
+        invented = invented_facts(
+            statement, sources, self._asker, in_words=not (quoted or _counts_its_list(statement))
+        )
+        if not (quoted or statement.is_code or statement.is_label):
+            invented |= invented_names(statement.claim, [*sources, *self._evidence], self._asker)
+        if invented:
+            return Ruling(objection=f"not in the sources: {', '.join(sorted(invented))}")
+        if quoted:
+            return Ruling(_with_facts(statement, quoted, sources))
+        if statement.is_code:
+            return Ruling(_holders_of_code(statement, sources))
+        if statement.is_label or not terms(statement.claim):
+            return Ruling()
+        return self._weigh_up(statement, sources)
+
+    def _weigh_up(self, statement: Statement, sources: list[Evidence]) -> Ruling | Case:
+        premise = premise_for(statement.claim, sources)
+        needs_support = not self._claims_nothing(statement)
+        if not premise.lines:
+            return Ruling(objection=UNSUPPORTED if needs_support else None)
+        if misplaces_a_number(premise, sources):
+            return Ruling(objection=MISPLACED)
+        drawn_on = [source for source, _ in premise.lines]
+        # An item may mean something else away from its lead-in.
+        is_in_place = statement.above or not premise.closest.above
+        if is_in_place and words(statement.claim) == words(premise.closest.text):
+            return Ruling((drawn_on[0],))
+        supporters = _with_facts(statement, drawn_on, sources) if needs_support else ()
+        return Case.of(premise, supporters, self._asker)
+
+    def _claims_nothing(self, statement: Statement) -> bool:
+        """A short lead-in, or a greeting by the asker's name."""
+        if statement.leads_in:
+            return not statement.cited and len(statement.claim.split()) <= _LONGEST_LEAD_IN
+        said = set(terms(statement.claim))
+        return len(said) == 1 and said <= self._asker.terms and not statement.cited
 
 
-def _is_quoted_translation(statement: Statement, evidence: Sequence[Evidence]) -> bool:
-    for quote in statement.quotes:
-        quoted = words(quote)
-        for each in evidence:
-            literal = " ".join(quoted) in " ".join(words(plain(each.text)))
-            if literal and len(quoted) >= _SHORTEST_QUOTE:
-                return languages_differ(statement.text, plain(each.text))
-    return False
+def _counts_its_list(statement: Statement) -> bool:
+    """As "There are two ways:" does, with a number that no source needs to give."""
+    return statement.leads_in and not any(unit for _, unit in quantities(statement.claim))
+
+
+def _with_facts(
+    statement: Statement, supporters: Sequence[Evidence], sources: Sequence[Evidence]
+) -> tuple[Evidence, ...]:
+    """The supporters, and the sources of the facts that they lack. Other citations are dropped."""
+    missing = facts(statement.asserted).difference(*(each.facts for each in supporters))
+    return tuple(each for each in sources if each in supporters or missing & each.facts)
+
+
+def _holders_of_code(statement: Statement, sources: Sequence[Evidence]) -> tuple[Evidence, ...]:
+    used = set(words(statement.claim))
+    return tuple([each for each in sources if used <= each.words][:1] or sources)
+
+
+def _translated_from(statement: Statement, sources: Sequence[Evidence]) -> list[Evidence]:
+    """The sources in another language that hold one of its quotes, word for word."""
+    quotes = [found for each in statement.quotes if len(found := words(each)) >= _SHORTEST_QUOTE]
+    return [
+        each
+        for each in sources
+        if any(" ".join(quote) in " ".join(words(plain(each.text))) for quote in quotes)
+        and languages_differ(statement.text, plain(each.text))
+    ]

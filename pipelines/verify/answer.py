@@ -1,0 +1,83 @@
+"""Puts the statements that passed together again, with their sources numbered by first use."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pipelines.messages import Citation
+from pipelines.verify.evidence import Evidence
+from pipelines.verify.ruling import UNSUPPORTED, Ruling
+from pipelines.verify.statement import Statement
+
+_LEAST_SURVIVING = 0.5
+
+
+@dataclass(frozen=True)
+class Verified:
+    text: str
+    sources: tuple[Citation, ...]
+    removed: list[dict[str, str]]
+    is_enough: bool
+    """Whether enough has survived to stand as an answer."""
+
+
+class Answer:
+    def __init__(self) -> None:
+        self._text = self._opening = self._orphaned_lead = ""
+        self._sources: dict[Evidence, Citation] = {}
+        self._removed: list[dict[str, str]] = []
+        self._supported = 0
+        self._is_torn = False
+
+    @property
+    def verified(self) -> Verified:
+        claims = self._supported + len(self._removed)
+        is_enough = self._supported >= max(_LEAST_SURVIVING * claims, 1) and not self._is_torn
+        sources = tuple(self._sources.values())
+        return Verified(self._text.strip(), sources, [*self._removed], is_enough)
+
+    def add(self, statement: Statement, ruling: Ruling) -> None:
+        if ruling.objection:
+            self._remove(statement, ruling.objection)
+        else:
+            self._keep(statement, ruling.supporters)
+
+    def _keep(self, statement: Statement, supporters: Sequence[Evidence]) -> None:
+        # A sentence that outlives the first of its line takes over that line's start.
+        lead = statement.lead if "\n" in statement.lead else self._orphaned_lead or statement.lead
+        self._orphaned_lead = ""
+        self._supported += bool(supporters)
+        self._opening += lead + _marked(statement, self._cite(statement, supporters))
+        # A lead-in, a label or a bare "Yes." waits for what it announces.
+        if supporters or not (statement.leads_in or statement.is_label or statement.is_verdict):
+            self._text += self._opening
+            self._opening = ""
+
+    def _remove(self, statement: Statement, reason: str) -> None:
+        self._removed.append({"text": statement.text, "reason": reason})
+        # Under a false lead-in, even true items answer the wrong question.
+        is_false_lead_in = statement.leads_in and reason != UNSUPPORTED
+        self._is_torn |= statement.is_part_of_a_whole or is_false_lead_in
+        if "\n" in statement.lead:
+            self._orphaned_lead = statement.lead
+        if not statement.leads_in:
+            self._opening = ""
+
+    def _cite(self, statement: Statement, supporters: Sequence[Evidence]) -> list[int]:
+        for each in supporters:
+            if each.passage and each not in self._sources:
+                quote = each.closest_line(" ".join(statement.quotes) or statement.claim)
+                document, url = each.passage.document, each.passage.url
+                self._sources[each] = Citation(document, each.heading, url, quote)
+        return [number for number, each in enumerate(self._sources, 1) if each in supporters]
+
+
+def _marked(statement: Statement, numbers: list[int]) -> str:
+    text = statement.text
+    if not numbers or statement.leads_in:
+        return text
+    marks = "".join(f"[{number}]" for number in numbers)
+    if statement.is_code:
+        return f"{text}\n{marks}"
+    if statement.is_row:
+        return f"{text.removesuffix('|').rstrip()} {marks} |"
+    return f"{text[:-1]} {marks}{text[-1]}" if text[-1] in ".!。" else f"{text} {marks}"

@@ -1,0 +1,90 @@
+"""A source as short lines that a judge can read: sentences, items, cells and code."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from knowledge.markdown.blocks import Block, blocks
+from knowledge.markdown.rendering import cells
+from knowledge.markdown.sentences import sentences
+from knowledge.terms import terms
+from pipelines.verify.draft import MARKER
+from pipelines.verify.quantities import Quantity, quantities
+from pipelines.verify.spelling import spoken
+
+# Template tags, and the openings of MkDocs' admonitions and tabs.
+_SITE_SYNTAX = re.compile(r"\{%.*?%\}|\{\{.*?\}\}|^\s*(?:(?:!!!|\?\?\?\+?) \w+|===)")
+# A shorter line that is followed by a capital was ended on purpose, and not wrapped.
+_WRAPPED_LINE = 55
+
+
+@dataclass(frozen=True)
+class Line:
+    literal: str
+    """As it stands in the source."""
+    text: str
+    above: str = ""
+    """The lead-in or the outer item that it continues."""
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(f"{self.above} {self.text}"))
+
+    @cached_property
+    def quantities(self) -> set[Quantity]:
+        return quantities(f"{self.above} {self.text}")
+
+    @property
+    def is_cell(self) -> bool:
+        return self.literal.startswith("|")
+
+
+def lines(markdown: str) -> list[Line]:
+    found: list[Line] = []
+    for block in blocks(markdown):
+        if block.kind == "table":
+            found += _cells(block)
+        elif block.kind == "code":
+            found += [Line(line.strip(), line.strip()) for line in block.units]
+        else:
+            announced = block.kind == "list" and found and found[-1].text.endswith(":")
+            found += _sentences(block.text, found[-1].text if announced else "")
+    return [line for line in found if line.text]
+
+
+def _cells(table: Block) -> Iterator[Line]:
+    """Each cell under the names of its row and column, apart from its neighbours' values."""
+    subject, *columns = map(spoken, cells(table.head.partition("\n")[0]))
+    for row in table.units:
+        name, *values = map(spoken, cells(row))
+        for column, value in zip(columns or [""], values or [""], strict=False):
+            yield Line(row.strip(), f"{column}: {value}", f"{subject} {name},".strip())
+
+
+def _sentences(text: str, lead_in: str) -> Iterator[Line]:
+    outer = [(-1, lead_in)]
+    for item in _unwrapped(text):
+        depth = len(item) - len(item.lstrip())
+        outer = [each for each in outer if each[0] < depth]
+        start = marker.end() if (marker := MARKER.match(item)) else 0
+        said = ""
+        for sentence in sentences(item[start:].replace("\n", " ")):
+            said = spoken(_SITE_SYNTAX.sub("", " ".join(sentence.split())))
+            yield Line(item[start : start + len(sentence)].strip(), said, outer[-1][1])
+            start += len(sentence)
+        outer.append((depth, said))
+
+
+def _unwrapped(text: str) -> list[str]:
+    """Paragraphs and list items, each with the lines that it was wrapped onto."""
+    items: list[list[str]] = []
+    last = ""
+    for line in text.split("\n"):
+        start = line.lstrip()
+        is_item = bool((marker := MARKER.match(start)) and marker[0]) or start.startswith("|")
+        if not last or is_item or (len(last) < _WRAPPED_LINE and start[:1].isupper()):
+            items.append([])
+        items[-1].append(line)
+        last = start
+    return ["\n".join(item) for item in items if item[0].strip()]

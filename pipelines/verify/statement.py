@@ -1,0 +1,67 @@
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from knowledge.markdown.rendering import cells
+from pipelines.verify.spelling import spoken
+
+# "No," answers the question and denies nothing in its own sentence, and "Step 2" only counts.
+_OPENING = re.compile(r"^[*_]*(?:(?:yes|no)[*_]*(?:[,.!:;]| ?[—–]| -|$)|step \d\b[.:]?)", re.I)
+# A longer heading or caption has room for a claim.
+_LONGEST_LABEL = 3
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A sentence, an item, a table's row or a block of code."""
+
+    text: str
+    lead: str = ""
+    """The white space and list marker before it."""
+    cited: tuple[int, ...] = ()
+    quotes: tuple[str, ...] = ()
+    is_header: bool = False
+    above: str = ""
+    """The lead-in of its list, or the header of its table."""
+
+    @property
+    def is_code(self) -> bool:
+        return self.text.startswith("```")
+
+    @property
+    def is_row(self) -> bool:
+        return self.text.startswith("|")
+
+    @property
+    def is_part_of_a_whole(self) -> bool:
+        """A step, item, row or command: what stands around it may mislead without it."""
+        return self.is_code or self.is_row or any(mark in self.lead for mark in "-+*•.)")
+
+    @property
+    def leads_in(self) -> bool:
+        return self.text.rstrip("*_").endswith((":", "："))
+
+    @property
+    def is_verdict(self) -> bool:
+        """A bare "Yes." or "No.", which the next sentence has to bear out."""
+        return self.asserted != self.text and not self.claim
+
+    @property
+    def is_label(self) -> bool:
+        """A table's header or a short caption, which names things and asserts nothing."""
+        is_bold = self.text.startswith("**") and self.text.rstrip(":").endswith("**")
+        is_caption = "#" in self.lead or (is_bold and not self.text.endswith((".**", "!**")))
+        return self.is_header or (is_caption and len(self.claim.split()) <= _LONGEST_LABEL)
+
+    @cached_property
+    def asserted(self) -> str:
+        """Its Markdown, less an opening that no source could bear out."""
+        return _OPENING.sub(lambda found: "*" * found[0].count("*"), self.text)
+
+    @cached_property
+    def claim(self) -> str:
+        """What it says, in plain words."""
+        if self.is_row and self.above.startswith("|"):
+            pairs = zip(cells(self.above), cells(self.text), strict=False)
+            return spoken(", ".join(f"{name}: {cell}" for name, cell in pairs))
+        return spoken(self.asserted).strip("* ")
