@@ -1,4 +1,6 @@
+import ctypes
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -32,11 +34,13 @@ class Tokens:
 class Bert:
     """A tokenizer and an int8 encoder that spreads its batches over the cores."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, batch_tokens: int = _BATCH_TOKENS) -> None:
+        self._batch_tokens = batch_tokens
         self.folder = converted_model(name)
         self._tokenizer = Tokenizer.from_file(self.folder / TOKENIZER_FILE).compile()
         self.start, self.end = self._tokenizer.encode("", padding=None).ids
         self.between = self._tokenizer.encode(("", ""), padding=None).ids[1:-1]
+        _release_freed_memory()
         workers = min(os.cpu_count() or 1, _MOST_WORKERS)
         self._encoder = ctranslate2.Encoder(
             str(self.folder), compute_type="auto", inter_threads=workers, intra_threads=1
@@ -69,7 +73,7 @@ class Bert:
 
         order = sorted(range(len(inputs)), key=lambda at: -len(inputs[at].ids))
         pool = self._background if give_way else self._pool
-        results = pool.map(forward, _batches([inputs[at] for at in order]))
+        results = pool.map(forward, _batches([inputs[at] for at in order], self._batch_tokens))
         return np.array(list(chain.from_iterable(results)), np.float32)[np.argsort(order)]
 
 
@@ -79,9 +83,15 @@ def windows(ids: list[int], size: int) -> list[list[int]]:
     return [ids[len(ids) * at // count : len(ids) * (at + 1) // count] for at in range(count)]
 
 
-def _batches(longest_first: list[Tokens]) -> Iterator[list[Tokens]]:
+def _release_freed_memory() -> None:
+    """Parsing a tokenizer frees some 20 MB, which glibc would keep and the weights not reuse."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
+def _batches(longest_first: list[Tokens], tokens: int) -> Iterator[list[Tokens]]:
     start = 0
     while start < len(longest_first):
-        size = max(_BATCH_TOKENS // len(longest_first[start].ids), 1)
+        size = max(tokens // len(longest_first[start].ids), 1)
         yield longest_first[start : start + size]
         start += size

@@ -6,7 +6,9 @@ from db.errors import FootnoteError
 from knowledge.encoders.bert import Bert, Tokens
 from knowledge.encoders.files import CLASSIFIER_FILE
 
-_LONGEST_PREMISE = 380
+# An answer has only a few pairs. In small batches they reach every core, and take little memory.
+_BATCH_TOKENS = 64
+_LONGEST_PREMISE = 256
 _LONGEST_CLAIM = 128
 _VERDICTS = ("entailment", "contradiction")
 
@@ -15,7 +17,7 @@ class EntailmentModel:
     """Reads a premise and a claim together, and tells whether the one bears out the other."""
 
     def __init__(self, name: str) -> None:
-        self._bert = Bert(name)
+        self._bert = Bert(name, _BATCH_TOKENS)
         file = self._bert.folder / CLASSIFIER_FILE
         head = dict(np.load(file)) if file.exists() else {}
         labels = list(head.get("labels", ()))

@@ -6,9 +6,10 @@ from dataclasses import replace
 from itertools import pairwise
 
 from knowledge.markdown.sentences import sentences
+from pipelines.verify.quantities import NUMBER
 from pipelines.verify.statement import Statement
 
-MARKER = re.compile(r"\s*(?:(?:[-+*•>]|#{1,6}|(?P<step>\d{1,2})[.)])\s+)*")
+_MARKER = re.compile(r"\s*(?:(?:[-+*•>]|#{1,6}|\d{1,2}[.)])\s+)*")
 _CODE_BLOCK = re.compile(r"(^[ \t]*```.*?(?:^[ \t]*```|\Z))", re.M | re.S)
 # Inline code matches first, so that nothing inside it is taken for a citation. Nor is the text of
 # a link, nor items[1] in mid-sentence.
@@ -26,6 +27,7 @@ _QUOTE = re.compile(r"\s?<q>(.*?)(?:</q>|\Z)", re.S)
 _LOOKAHEAD = 8
 # An open end is parsed again only when it has grown by a share, which keeps the work linear.
 _GROWTH = 1.1
+_NOTHING = Statement("")
 
 
 class Draft:
@@ -35,67 +37,67 @@ class Draft:
         self.text = ""
         self._sources = sources
         self._settled = self._open = self._highest_step = 0
-        self._above = ""
+        self._above = _NOTHING
 
     def read(self, text: str, *, finished: bool) -> list[Statement]:
         """The statements that `text`, which continues the earlier text, has completed."""
         self.text, rest = text, text[self._settled :]
         if not finished and len(rest) < _GROWTH * self._open:
             return []
-        found: list[Statement] = []
-        start = 0
-        for end, following in pairwise([*_ends(rest), len(rest)]):
-            if not finished and (end == following or len(rest[end:].strip()) < _LOOKAHEAD):
-                break
-            found.append(self._statement(rest[start:end], rest[end:following]))
-            start = end
-        self._settled += start
-        self._open = len(rest) - start
-        return [statement for statement in found if statement.text]
+        pieces = [rest[start:end] for start, end in pairwise([0, *_ends(rest)])]
+        held = 0 if finished else 1 + any(len(last.strip()) < _LOOKAHEAD for last in pieces[-1:])
+        settled = list(pairwise([*pieces, ""]))[: max(len(pieces) - held, 0)]
+        self._settled += sum(len(piece) for piece, _ in settled)
+        self._open = len(text) - self._settled
+        found = (self._statement(piece, following) for piece, following in settled)
+        return [self._placed(statement) for statement in found if statement.text]
 
     def _statement(self, piece: str, following: str) -> Statement:
-        lead = self._lead(piece)
-        text = piece[len(marker[0]) :] if (marker := MARKER.match(piece)) else piece
+        marker = marker_of(piece)
+        lead, text = self._counted(marker), piece[len(marker) :]
         if text.startswith("```"):
             return Statement(text, lead)
         quotes = tuple(quote.strip(' "“”') for quote in _QUOTE.findall(text))
         text = _INDEXED.sub(self._as_code, _QUOTE.sub("", text))
-        statement = Statement(
+        return Statement(
             text=without_citations(text).strip(),
             lead=lead,
             cited=tuple(dict.fromkeys(_cited(text))),
             quotes=quotes,
             is_header="|" in text and (_is_table_rule(following) or _is_table_rule(text)),
         )
-        return self._placed(statement)
 
-    def _lead(self, piece: str) -> str:
+    def _counted(self, marker: str) -> str:
         """A step's number is checked against no source, so it may do no more than count."""
-        marker = MARKER.match(piece)
-        if not marker or not marker["step"]:
-            return marker[0] if marker else ""
-        step = min(int(marker["step"]), self._highest_step + 1)
+        if not (numbers := NUMBER.findall(marker)):
+            return marker
+        step = min(int(numbers[0]), self._highest_step + 1)
         self._highest_step = max(self._highest_step, step)
-        before = "".join(each for each in piece[: marker.start("step")] if each not in "0123456789")
-        return f"{before}{step}{piece[marker.end('step') : marker.end()]}"
+        return NUMBER.sub(str(step), marker)
 
     def _as_code(self, indexed: re.Match[str]) -> str:
         """An expression that the sources hold, such as items[1], is code wherever it stands."""
         return f"`{indexed[0]}`" if indexed[0] in self._sources else indexed[0]
 
     def _placed(self, statement: Statement) -> Statement:
-        above = self._above if statement.is_part_of_a_whole else ""
+        """An item, a row or a command belongs to what announced it, and shares its sources."""
         if _is_table_rule(statement.text):
             return statement
-        if statement.is_header or (statement.leads_in and not above):
-            self._above = statement.text
+        above = self._above if statement.is_part_of_a_whole else _NOTHING
+        if statement.is_header or (statement.leads_in and above is _NOTHING):
+            self._above = statement
         elif "\n" in statement.lead:
             self._above = above
-        return replace(statement, above=above)
+        return replace(statement, above=above.text, cited=statement.cited or above.cited)
 
 
 def statements(draft: str) -> list[Statement]:
     return Draft().read(draft, finished=True)
+
+
+def marker_of(line: str) -> str:
+    """The white space and the marks of a list, a quotation or a heading at its start."""
+    return marker[0] if (marker := _MARKER.match(line)) else ""
 
 
 def without_citations(text: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from knowledge.terms import terms, words
 from pipelines.verify.asker import Asker
 from pipelines.verify.evidence import Evidence
-from pipelines.verify.facts import facts, is_figure, links
+from pipelines.verify.facts import facts, links
 from pipelines.verify.statement import Statement
 
 _PLACEHOLDER = re.compile(r"\bYOUR_[A-Z_]+\b|<[A-Za-z_ -]+>")
@@ -24,12 +24,12 @@ def invented_facts(
     statement: Statement, sources: Sequence[Evidence], asker: Asker, *, in_words: bool
 ) -> set[str]:
     """The facts and the words of code that neither its sources nor the asker's own case gave."""
-    prose, code = _prose_and_code(statement)
+    prose = statement.prose
     known = set[str]().union(*(each.facts for each in sources))
     missing = facts(prose, in_words=in_words) - known
     if missing:
         missing -= asker.repeated_in(prose, known) - links(prose)
-    for line in code:
+    for line in statement.code:
         bare = _PLACEHOLDER.sub("", line)
         new = facts(bare, in_words=False) - known
         new |= _lacking(set(words(bare)), (each.words for each in sources))
@@ -48,22 +48,6 @@ def invented_names(claim: str, evidence: Sequence[Evidence], asker: Asker) -> se
         for name in _NAME.findall(_PLACEHOLDER.sub("", text))
         if _lacking(set(terms(name)) - asker.terms, (each.terms for each in evidence))
     }
-
-
-def _prose_and_code(statement: Statement) -> tuple[str, list[str]]:
-    if statement.is_code:
-        opening, *code = statement.text.replace("```", "").split("\n")
-        # A fence's first line names a language, but can hold anything.
-        return opening, code
-    pieces = statement.asserted.split("`")
-    code = [piece for piece in pieces[1::2] if not _is_amount(piece)]
-    return " ".join(piece for piece in pieces if piece not in code), code
-
-
-def _is_amount(code: str) -> bool:
-    """Backticks around "$5" or "30 days" make no code of it."""
-    tokens = code.split()
-    return 0 < len(tokens) <= 2 and is_figure(tokens[0].rstrip("%"))
 
 
 def _fills_in(line: str, sources: Sequence[Evidence]) -> bool:

@@ -9,7 +9,7 @@ from knowledge.markdown.blocks import Block, blocks
 from knowledge.markdown.rendering import cells
 from knowledge.markdown.sentences import sentences
 from knowledge.terms import terms
-from pipelines.verify.draft import MARKER
+from pipelines.verify.draft import marker_of
 from pipelines.verify.quantities import Quantity, quantities
 from pipelines.verify.spelling import spoken
 
@@ -17,6 +17,7 @@ from pipelines.verify.spelling import spoken
 _SITE_SYNTAX = re.compile(r"\{%.*?%\}|\{\{.*?\}\}|^\s*(?:(?:!!!|\?\?\?\+?) \w+|===)")
 # A shorter line that is followed by a capital was ended on purpose, and not wrapped.
 _WRAPPED_LINE = 55
+_LONGEST_LINE = 60
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,15 @@ def lines(markdown: str) -> list[Line]:
         else:
             announced = block.kind == "list" and found and found[-1].text.endswith(":")
             found += _sentences(block.text, found[-1].text if announced else "")
-    return [line for line in found if line.text]
+    return [piece for line in found for piece in _shortened(line)]
+
+
+def _shortened(line: Line) -> Iterator[Line]:
+    """A judge's time goes by the word, and a tool's JSON or a PDF may have no full stop at all."""
+    tokens = line.text.split()
+    above = " ".join(line.above.split()[-_LONGEST_LINE:])
+    for start in range(0, len(tokens), _LONGEST_LINE):
+        yield Line(line.literal, " ".join(tokens[start : start + _LONGEST_LINE]), above)
 
 
 def _cells(table: Block) -> Iterator[Line]:
@@ -67,7 +76,7 @@ def _sentences(text: str, lead_in: str) -> Iterator[Line]:
     for item in _unwrapped(text):
         depth = len(item) - len(item.lstrip())
         outer = [each for each in outer if each[0] < depth]
-        start = marker.end() if (marker := MARKER.match(item)) else 0
+        start = len(marker_of(item))
         said = ""
         for sentence in sentences(item[start:].replace("\n", " ")):
             said = spoken(_SITE_SYNTAX.sub("", " ".join(sentence.split())))
@@ -82,7 +91,7 @@ def _unwrapped(text: str) -> list[str]:
     last = ""
     for line in text.split("\n"):
         start = line.lstrip()
-        is_item = bool((marker := MARKER.match(start)) and marker[0]) or start.startswith("|")
+        is_item = marker_of(start) or start.startswith("|")
         if not last or is_item or (len(last) < _WRAPPED_LINE and start[:1].isupper()):
             items.append([])
         items[-1].append(line)

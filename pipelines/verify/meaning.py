@@ -73,7 +73,7 @@ def _familiarity(premise: Premise, asker: Asker) -> float:
     titles = " ".join(title_of(source.heading) for source, _ in premise.lines)
     said = set(terms(premise.claim))
     said = said.difference(terms(titles)) or said
-    given = said.intersection(terms(premise.text))
+    given = said & premise.shared_terms
     # The asker's words may apply a source to their case, but cannot stand in for one.
     borrowed = min(len((said - given) & asker.terms), max(len(given) - 1, 0))
     return (len(given) + borrowed) / len(said)

@@ -29,6 +29,10 @@ class Premise:
     def closest(self) -> Line:
         return self.lines[0][1]
 
+    @property
+    def shared_terms(self) -> set[str]:
+        return set(terms(self.claim)).intersection(terms(self.text))
+
     @cached_property
     def text(self) -> str:
         """The lines in their sources' order, under those headings that the claim draws on."""
@@ -46,34 +50,39 @@ def sources_for(statement: Statement, evidence: Sequence[Evidence]) -> list[Evid
     """Those that it cites and, to mend a wrong or missing citation, those that hold the rest."""
     chosen = [each for at, each in enumerate(evidence, 1) if at in statement.cited]
     wanted = set(terms(" ".join(statement.quotes) or statement.claim))
-    stated = facts(statement.asserted)
-
-    def gaps() -> tuple[set[str], set[str]]:
-        return (
-            wanted.difference(*(each.terms for each in chosen)),
-            stated.difference(*(each.facts for each in chosen)),
-        )
-
     enough = max(_WORTH_ADDING * len(wanted), 2)
-    unmet, unknown = gaps()
-    if chosen and len(unmet) < enough and not unknown:
+    unmet, unknown, code = _gaps(statement, wanted, chosen)
+    if chosen and len(unmet) < enough and not unknown and not code:
         return chosen
     others = [each for each in evidence if each not in chosen and wanted & each.terms]
     for other in sorted(others, key=lambda each: -len(wanted & each.terms))[:_MOST_UNCITED]:
-        brought = unknown & other.facts if unknown else set()
-        # Any section may happen to hold a "14", but none a link by chance.
+        # Any section may happen to hold a "14", but none a link or a command by chance.
         is_on_topic = 2 * len(wanted & other.terms) >= len(wanted)
-        has_a_fact = any(is_on_topic or not is_figure(fact) for fact in brought)
-        if not chosen or has_a_fact or len(unmet & other.terms) >= enough:
+        has_a_fact = any(
+            fact in other.facts for fact in unknown if is_on_topic or not is_figure(fact)
+        )
+        has_code = any(line in other.text for line in code)
+        if not chosen or has_a_fact or has_code or len(unmet & other.terms) >= enough:
             chosen.append(other)
-            unmet, unknown = gaps()
+            unmet, unknown, code = _gaps(statement, wanted, chosen)
     return chosen
+
+
+def _gaps(
+    statement: Statement, wanted: set[str], sources: Sequence[Evidence]
+) -> tuple[set[str], set[str], list[str]]:
+    """The terms, the facts and the code that these sources lack."""
+    unmet = wanted.difference(*(each.terms for each in sources))
+    unknown = facts(statement.asserted).difference(*(each.facts for each in sources))
+    return unmet, unknown, [line.strip() for line in statement.code if unmet & set(terms(line))]
 
 
 def premise_for(claim: str, sources: Sequence[Evidence]) -> Premise:
     """Each line is the one that holds most of what the lines before it left unsaid."""
     wanted = set(terms(claim))
-    pool = {line: each for each in reversed(sources) for line in each.lines if line.terms & wanted}
+    pool: dict[Line, Evidence] = {}
+    for source in sources:
+        pool |= {line: source for line in source.lines if line.terms & wanted and line not in pool}
     counts = Counter(term for line in pool for term in line.terms & wanted)
     worth = {term: count**-0.5 for term, count in counts.items()}
 

