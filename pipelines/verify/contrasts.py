@@ -19,7 +19,7 @@ _LEAST_SHARED_TERMS = 2
 _LONGEST_COMPARED = 120
 _FRAME = "It is {} 30 days."
 # "t" is what remains of "n't". They only show the judge where to look, and decide nothing.
-_NEGATIONS = {"no", "not", "never", "cannot", "t"}
+_NEGATIONS = {"no", "not", "never", "cannot", "without", "t"}
 
 
 def negations(*texts: str) -> int:

@@ -10,6 +10,7 @@ from pipelines.verify.spelling import spoken
 _OPENING = re.compile(r"^[*_]*(?:(?:yes|no)[*_]*(?:[,.!:;]| ?[—–]| -|$)|step \d\b[.:]?)", re.I)
 # A longer heading or caption has room for a claim.
 _LONGEST_LABEL = 3
+_SHORTEST_SENTENCE = 5
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,14 @@ class Statement:
             pairs = zip(cells(self.above), cells(self.text), strict=False)
             return spoken(", ".join(f"{name}: {cell}" for name, cell in pairs))
         return spoken(self.asserted).strip("* ")
+
+    @property
+    def uncaptioned(self) -> str:
+        """Its claim, less a short bold caption before what is a sentence by itself."""
+        caption, _, rest = self.claim.partition(": ")
+        is_caption = self.text.startswith("**") and len(caption.split()) <= _LONGEST_LABEL
+        stands_alone = rest[:1].isupper() and len(rest.split()) >= _SHORTEST_SENTENCE
+        return rest if is_caption and stands_alone else self.claim
 
 
 def _is_amount(code: str) -> bool:

@@ -1,6 +1,7 @@
 """Whether the evidence supports each statement: first its hard facts, then its meaning."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from knowledge.markdown.rendering import plain
 from knowledge.terms import terms, words
@@ -18,6 +19,7 @@ from pipelines.verify.ruling import MISPLACED, UNSUPPORTED, Ruling
 from pipelines.verify.statement import Statement
 
 _SHORTEST_QUOTE = 2
+_LONGEST_NAME = 2
 _LONGEST_LEAD_IN = 12
 
 
@@ -60,7 +62,8 @@ class Support:
             return Ruling(_with_facts(statement, quoted, sources))
         if statement.is_code:
             return Ruling(_holders_of_code(statement, sources))
-        if statement.is_header or not terms(statement.claim):
+        is_name = statement.is_label and len(statement.claim.split()) <= _LONGEST_NAME
+        if is_name or statement.is_header or not terms(statement.uncaptioned):
             return Ruling()
         return self._weigh_up(statement, sources)
 
@@ -81,7 +84,7 @@ class Support:
         if is_in_place and words(statement.claim) == words(premise.closest.text):
             return Ruling((drawn_on[0],) if needs_support else ())
         supporters = _with_facts(statement, drawn_on, sources) if needs_support else ()
-        return Case.of(premise, supporters, self._asker)
+        return Case.of(replace(premise, claim=statement.uncaptioned), supporters, self._asker)
 
     def _claims_nothing(self, statement: Statement) -> bool:
         """A caption, a short lead-in, or a greeting by the asker's name."""
