@@ -18,7 +18,9 @@ from statistics import fmean, median
 
 from benchmarks.memory import peak_megabytes
 from footnote.wiring.verification import load_judge
+from knowledge.encoders.embedder import LocalEmbedder
 from knowledge.search import Passage
+from knowledge.settings import DEFAULT_EMBEDDING_MODEL
 from knowledge.terms import content_words
 from pipelines.verify.draft import statements
 from pipelines.verify.evidence import Evidence
@@ -169,6 +171,8 @@ def measure_references(folder, judge):
 
 
 def main():
+    # In a serving process the embedder has already paid for the libraries.
+    LocalEmbedder(DEFAULT_EMBEDDING_MODEL).embed_queries(["How long is the warranty?"])
     before = peak_megabytes()
     judge = Remembering(load_judge(VerifySettings()))
     for folder in map(Path, sys.argv[1:]):

@@ -8,8 +8,6 @@ from pipelines.verify.evidence import Evidence
 from pipelines.verify.ruling import UNSUPPORTED, Ruling
 from pipelines.verify.statement import Statement
 
-_LEAST_SURVIVING = 0.5
-
 
 @dataclass(frozen=True)
 class Verified:
@@ -25,17 +23,19 @@ class Answer:
         self._text = self._opening = self._orphaned_lead = ""
         self._sources: dict[Evidence, Citation] = {}
         self._removed: list[dict[str, str]] = []
-        self._supported = 0
-        self._is_torn = False
+        self._supported = self._asides = 0
+        self._is_torn = self._cites = False
 
     @property
     def verified(self) -> Verified:
-        claims = self._supported + len(self._removed)
-        is_enough = self._supported >= max(_LEAST_SURVIVING * claims, 1) and not self._is_torn
+        # Where a draft cites, what it leaves uncited is more often courtesy than its point.
+        lost = len(self._removed) - (self._asides / 2 if self._cites else 0)
+        is_enough = self._supported >= max(lost, 1) and not self._is_torn
         sources = tuple(self._sources.values())
         return Verified(self._text.strip(), sources, [*self._removed], is_enough)
 
     def add(self, statement: Statement, ruling: Ruling) -> None:
+        self._cites |= bool(statement.cited)
         if ruling.objection:
             self._remove(statement, ruling.objection)
         else:
@@ -54,6 +54,7 @@ class Answer:
 
     def _remove(self, statement: Statement, reason: str) -> None:
         self._removed.append({"text": statement.text, "reason": reason})
+        self._asides += not statement.cited
         # Under a false lead-in, even true items answer the wrong question.
         is_false_lead_in = statement.leads_in and reason != UNSUPPORTED
         self._is_torn |= statement.is_part_of_a_whole or is_false_lead_in

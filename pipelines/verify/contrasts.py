@@ -64,7 +64,8 @@ def _changes(given: list[str], said: list[str], premise: str) -> Iterator[Pair]:
         before = given[edits[at - 1][1] : start] if at else []
         after = given[end : edits[at + 1][2]] if at + 1 < len(edits) else []
         if negations(*old) != negations(*new):
-            is_telling = max(len(old), len(new)) <= _LONGEST_CHANGE + 1
+            # "Does not need" against "needs" takes a word more.
+            is_telling = max(len(old), len(new)) <= _LONGEST_CHANGE + (kind == "replace")
         else:
             # Where the premise has the new words too, the claim has only moved to another line.
             spot = said[first : last + 1] if after else said[first - 1 : last]

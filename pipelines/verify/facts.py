@@ -65,7 +65,9 @@ def known_facts(text: str) -> set[str]:
     for before, token in pairwise(["", *_TOKEN.findall(prose)]):
         parts = token.replace("_", "-").replace(".", "-").split("-")
         found.update(part for part in parts if part[0].isalpha() and not part.isalpha())
-        if before == "version":
+        if token.count(".") == 2 and token.endswith(".0"):
+            found.add(number(token.removesuffix(".0").removeprefix("v")))
+        if before == "version" and token[0].isdigit():
             found.add(f"v{token}")
         if "one" in parts:
             found.add("1")

@@ -57,7 +57,7 @@ class Case:
 
         follows, denied = chances[self.whole]
         if self.is_turned and any_denied(*self.bounds):
-            # "Not after 30 days" agrees with "within 30 days", though the judge sees only the "not".
+            # "Not after 30 days" agrees with "within 30 days", but the judge sees only the "not".
             follows = denied = 0
         elif any_denied(*self.pairs) or (self.is_turned and denied >= _NEGATED_FROM):
             return Ruling(objection=CONTRADICTED)

@@ -103,6 +103,11 @@ def test_a_list_that_lost_an_item_is_not_enough(verify):
     ).is_enough
 
 
+def test_lost_courtesies_weigh_less_than_lost_claims(verify):
+    assert verify(f"What a pity! I feel for you. {TRUE}").is_enough
+    assert not verify(f"It floats [1]. It glows at night [1]. {TRUE}").is_enough
+
+
 def test_a_citation_may_touch_its_word(verify):
     assert verify("A repair costs $39[1], and limescale damage is not covered[1].").is_enough
 
