@@ -76,12 +76,12 @@ def _sentences(text: str, lead_in: str) -> Iterator[Line]:
     for item in _unwrapped(text):
         depth = len(item) - len(item.lstrip())
         outer = [each for each in outer if each[0] < depth]
-        start = len(marker_of(item))
-        said = ""
-        for sentence in sentences(item[start:].replace("\n", " ")):
+        start, end, said = 0, len(marker_of(item)), ""
+        for sentence in sentences(item[end:].replace("\n", " ")):
+            end += len(sentence)
             said = spoken(_SITE_SYNTAX.sub("", " ".join(sentence.split())))
-            yield Line(item[start : start + len(sentence)].strip(), said, outer[-1][1])
-            start += len(sentence)
+            yield Line(item[start:end].strip(), said, outer[-1][1])
+            start = end
         outer.append((depth, said))
 
 

@@ -35,5 +35,9 @@ def test_wrapped_lines_are_joined_and_a_sites_own_syntax_is_left_out():
     assert read(markdown) == [("", "See the user guide for boil.")]
 
 
+def test_an_item_is_quoted_with_its_marker():
+    assert [line.literal for line in lines("- Rinse it. Dry it.")] == ["- Rinse it.", "Dry it."]
+
+
 def test_text_without_a_full_stop_is_cut_up():
     assert [len(text.split()) for _, text in read("word " * 130)] == [60, 60, 10]
