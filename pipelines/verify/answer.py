@@ -48,7 +48,8 @@ class Answer:
         self._supported += bool(supporters)
         self._opening += lead + _marked(statement, self._cite(statement, supporters))
         # A lead-in, a label or a bare "Yes." waits for what it announces.
-        if supporters or not (statement.leads_in or statement.is_label or statement.is_verdict):
+        announces = statement.leads_in or statement.is_label or statement.is_verdict
+        if supporters or statement.is_part_of_a_whole or not announces:
             self._text += self._opening
             self._opening = ""
 

@@ -41,7 +41,8 @@ class Premise:
         for source in dict.fromkeys(source for source, _ in self.lines):
             steps = source.heading.split(SEPARATOR)
             parts += [f"{step}:" for step in steps if unmet.intersection(terms(step))]
-            for line in sorted((b for a, b in self.lines if a is source), key=source.lines.index):
+            own = [line for each, line in self.lines if each is source]
+            for line in sorted(own, key=source.lines.index):
                 parts += [line.above, line.text if line.text[-1] in ".:!?" else f"{line.text}."]
         return " ".join(dict.fromkeys(filter(None, parts)))
 

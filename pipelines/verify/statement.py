@@ -52,7 +52,8 @@ class Statement:
     def is_label(self) -> bool:
         """A table's header or a short caption, which names things and asserts nothing."""
         is_bold = self.text.startswith("**") and self.text.rstrip(":").endswith("**")
-        is_caption = "#" in self.lead or (is_bold and not self.text.endswith((".**", "!**")))
+        is_stressed = self.text.endswith((".**", "!**")) or (self.cited and not self.leads_in)
+        is_caption = "#" in self.lead or (is_bold and not is_stressed)
         return self.is_header or (is_caption and len(self.claim.split()) <= _LONGEST_LABEL)
 
     @cached_property

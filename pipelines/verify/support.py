@@ -92,8 +92,9 @@ class Support:
             return True
         if statement.leads_in:
             return not statement.cited and len(statement.claim.split()) <= _LONGEST_LEAD_IN
-        said = set(terms(statement.claim))
-        return len(said) == 1 and said <= self._asker.terms and not statement.cited
+        said = [word for word in statement.claim.split() if terms(word)]
+        is_name = len(said) == 1 or all(word[0].isupper() for word in said)
+        return is_name and set(terms(statement.claim)) <= self._asker.terms and not statement.cited
 
 
 def _counts_its_list(statement: Statement) -> bool:

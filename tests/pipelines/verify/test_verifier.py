@@ -158,17 +158,24 @@ def test_another_language_passes_on_a_literal_quote_and_its_numbers(verify, draf
         "Yes. {}",
         "**No.** {}",
         "Hi Marisol! {}",
-        "Thanks, Marisol. {}",
+        "Thanks, Marisol Vega. {}",
     ],
 )
 def test_what_claims_nothing_is_kept(verify, frame):
     draft = frame.format(TRUE)
-    assert verify(draft, asked="Marisol\nHow long is the warranty?").text == draft
+    assert verify(draft, asked="Marisol Vega\nHow long is the warranty?").text == draft
 
 
 @pytest.mark.parametrize("opening", ["Yes. ", "Here is why:\n\n", "## Cover\n\n"])
 def test_an_opening_goes_with_what_it_announced(verify, opening):
     assert verify(f"{opening}Limescale damage is covered [1]. {TRUE}").text == TRUE
+
+
+def test_a_cited_item_in_bold_is_a_claim(verify):
+    draft = "These are the clubs:\n- **Basic** [1]\n- **{}** [1]"
+    sources = {"Clubs": "You can join Basic or Plus."}
+    assert verify(draft.format("Plus"), sources=sources).text == draft.format("Plus")
+    assert not verify(draft.format("Gold"), sources=sources).is_enough
 
 
 def test_true_items_under_a_false_lead_in_are_not_enough(verify):
