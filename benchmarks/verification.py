@@ -16,8 +16,9 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean, median
 
-from benchmarks.memory import peak_megabytes
 from footnote.wiring.verification import load_judge
+
+from benchmarks.memory import peak_megabytes
 from knowledge.encoders.embedder import LocalEmbedder
 from knowledge.search import Passage
 from knowledge.settings import DEFAULT_EMBEDDING_MODEL

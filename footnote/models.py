@@ -3,7 +3,8 @@
 from knowledge.encoders.cache import converted_model
 from knowledge.settings import DEFAULT_EMBEDDING_MODEL
 from pipelines.settings import SearchSettings
+from pipelines.verify.settings import VerifySettings
 
 if __name__ == "__main__":
-    for name in (DEFAULT_EMBEDDING_MODEL, SearchSettings().reranker):
+    for name in (DEFAULT_EMBEDDING_MODEL, SearchSettings().reranker, VerifySettings().judge):
         print(converted_model(name))

@@ -24,6 +24,7 @@ from footnote.web.settings import WebSettings
 from knowledge.settings import KnowledgeSettings, SummarySettings, SyncSettings, WeaviateSettings
 from pipelines.actions.settings import RecordSettings, TicketSettings, ToolSettings
 from pipelines.settings import AnswerSettings, ModelSettings, SearchSettings, VoiceSettings
+from pipelines.verify.settings import VerifySettings
 
 CONFIG_FILE = "footnote.toml"
 
@@ -60,6 +61,7 @@ class Settings(BaseSettings):
     search: SearchSettings = SearchSettings()
     model: ModelSettings = ModelSettings()
     answers: AnswerSettings = AnswerSettings()
+    verify: VerifySettings = VerifySettings()
     voice: VoiceSettings = VoiceSettings()
     tools: ToolSettings = ToolSettings()
     records: RecordSettings = RecordSettings()

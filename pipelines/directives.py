@@ -1,17 +1,18 @@
 """The marked lines by which the answering model does something other than answer."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
+
+from pipelines.verify.draft import without_citations
 
 MOST_QUERIES = 4
 _LONGEST_QUERY = 300
-# Models escape the underscore as Markdown, and put a marker in bold or in a list.
-_NO_ANSWER = re.compile(r"NO\\?_ANSWER")
+_MARKERS = ("NO_ANSWER", "NOT_COVERED", "SEARCH_FOR", "ASK_BACK", "USE_TOOL")
+# Models escape the underscore as Markdown, and put a marker in bold, in backticks or in a list.
+_NAMES = "|".join(_MARKERS).replace("_", r"\\?_")
 _DIRECTIVE = re.compile(
-    r"(?P<code>^[ \t]*```(?s:.*?)(?:^[ \t]*```|\Z))"
-    r"|(?:^[-* \t]{0,6}|\*{0,2}\b)(?P<marker>NOT\\?_COVERED|SEARCH\\?_FOR|ASK\\?_BACK|USE\\?_TOOL)"
-    r"\**:\**(?P<rest>.*)",
-    re.M,
+    rf"(?:^[-* \t]{{0,6}})?[*`]{{0,2}}\b({_NAMES})\b[*`:]{{0,5}}(.*?)(?=\b(?:{_NAMES})\b|$)", re.M
 )
 
 
@@ -28,22 +29,25 @@ class Draft:
 
 
 def read_draft(text: str) -> Draft:
-    marked: dict[str, list[str]] = {}
-
-    def take(found: re.Match[str]) -> str:
-        if found["marker"] and (rest := found["rest"].strip()):
-            marked.setdefault(found["marker"].replace("\\", ""), []).append(rest)
-        return found["code"] or ""
-
-    answer = _DIRECTIVE.sub(take, text)
-    queries = (each.strip('"')[:_LONGEST_QUERY] for each in marked.get("SEARCH_FOR", ()))
+    marked: defaultdict[str, list[str]] = defaultdict(list)
+    for marker, rest in _DIRECTIVE.findall(text):
+        marked[marker.replace("\\", "")].append(without_citations(rest).strip(' \t\r`*"'))
+    queries = [each[:_LONGEST_QUERY] for each in marked["SEARCH_FOR"] if each]
     return Draft(
-        answer=answer,
-        declines=bool(_NO_ANSWER.search(text)),
-        not_covered=tuple(marked.get("NOT_COVERED", ())),
-        queries=tuple(filter(None, queries))[:MOST_QUERIES],
-        question_back=next(iter(marked.get("ASK_BACK", ())), None),
-        tool=next(
-            (each.replace("\\", "").strip("`.") for each in marked.get("USE_TOOL", ())), None
+        answer=_DIRECTIVE.sub("", text).rstrip(),
+        declines=bool(marked["NO_ANSWER"]),
+        not_covered=tuple(marked["NOT_COVERED"]),
+        queries=tuple(queries[:MOST_QUERIES]),
+        question_back=next(
+            (each for each in marked["ASK_BACK"] if each.endswith(("?", "？"))), None
         ),
+        tool=next((each.replace("\\", "").rstrip(".") for each in marked["USE_TOOL"]), None),
     )
+
+
+def before_any_marker(text: str) -> str:
+    """What may be shown of a reply that is still being written."""
+    found = (
+        text.find(spelling) for name in _MARKERS for spelling in (name, name.replace("_", r"\_"))
+    )
+    return text[: min((at for at in found if at >= 0), default=None)]

@@ -33,6 +33,13 @@ class ModelError(Exception):
         self.permanent = permanent
 
 
+class ContextTooSmallError(ModelError):
+    def __init__(self) -> None:
+        super().__init__(
+            "its context is too small: lower answers.source_characters", permanent=True
+        )
+
+
 @dataclass(frozen=True)
 class LanguageModel:
     strong: ChatGenerator
@@ -51,6 +58,10 @@ class LanguageModel:
     ) -> ChatMessage:
         """`on_text` gets all of the text so far, which starts over if the call is tried again."""
 
+        # An OpenAI-compatible server counts a stream's tokens only if it is asked to.
+        counted = {"generation_kwargs": {"stream_options": {"include_usage": True}}}
+        options: dict[str, Any] = counted if self.settings.base_url else {}
+
         def attempt() -> ChatMessage:
             deadline = time.monotonic() + self.settings.timeout_seconds
             pieces: list[str] = []
@@ -62,7 +73,9 @@ class LanguageModel:
                 pieces.append(chunk.content)
                 on_text("".join(pieces))
 
-            message = _call(self.strong, usage, messages, {"streaming_callback": on_chunk})
+            message = _call(
+                self.strong, usage, messages, options | {"streaming_callback": on_chunk}
+            )
             if not message.meta.get("finish_reason"):
                 raise ModelError("broken stream")
             return message
@@ -151,6 +164,9 @@ def _call(
 
 def _described(error: BaseException) -> ModelError:
     status = getattr(error, "status_code", None) or getattr(error, "code", None)
+    # llama.cpp, vLLM and OpenAI each name it otherwise, but all with this word.
+    if status == 400 and "context" in str(error).lower():
+        return ContextTooSmallError()
     if isinstance(status, int):
         return ModelError(f"HTTP {status}", permanent=status in _PERMANENT)
     if "Timeout" in type(error).__name__:

@@ -31,9 +31,7 @@ class Verdict(BaseModel):
 class Reviewer:
     """Does nothing unless `answers.always_rewrite` or `answers.model_grader` is set."""
 
-    def __init__(
-        self, model: LanguageModel | None, prompts: Prompts, settings: AnswerSettings
-    ) -> None:
+    def __init__(self, model: LanguageModel, prompts: Prompts, settings: AnswerSettings) -> None:
         self._model = model
         self._prompts = prompts
         self._settings = settings
@@ -47,7 +45,9 @@ class Reviewer:
             return {"found": found}
         turn = turn.drawing_on(*(name for each in passages for name in each.audiences))
         turn, verdict = self._ask(turn, "grade", Verdict, sources=list(map(Evidence.of, passages)))
-        if verdict is None or verdict.answerable:
+        if verdict is None:
+            return {"lookup": Lookup(turn, must_quote=True)}
+        if verdict.answerable:
             return {"found": replace(found, turn=turn)}
         if found.is_rephrased:
             return {"refusal": Refusal(turn, closest=passages)}
@@ -68,5 +68,5 @@ class Reviewer:
             prompt, question=turn.question.text, history=turn.history, **variables
         )
         with suppress(ModelError):
-            reply = self._model.structured(usage, messages, shape) if self._model else None
+            reply = self._model.structured(usage, messages, shape)
         return turn.spending(usage).timed(**{prompt: ms_since(start)}), reply

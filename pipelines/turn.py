@@ -63,6 +63,12 @@ class Turn:
         """A model that has just failed is not waited for a second time."""
         return self.question.use_model and not self.usage.model_fault
 
+    @property
+    def askers_words(self) -> str:
+        """Their name and all that they wrote, which a reply may repeat but not rely on."""
+        earlier = (each.text for each in self.history if each.role == "user")
+        return "\n".join([self.question.asker.name, *earlier, self.question.text])
+
     def noting(self, **notes: Any) -> Self:
         """With these fields of the trace replaced."""
         return replace(self, trace=replace(self.trace, **notes))

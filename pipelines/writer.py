@@ -5,53 +5,66 @@ from time import perf_counter
 from haystack import component
 
 from pipelines.declining import Refusal
-from pipelines.directives import Draft, read_draft
-from pipelines.llm import LanguageModel, ModelError
+from pipelines.directives import Draft, before_any_marker, read_draft
+from pipelines.language import languages_differ
+from pipelines.llm import ContextTooSmallError, LanguageModel, ModelError
 from pipelines.lookup import Found, Lookup
+from pipelines.markup import literal
 from pipelines.messages import Outcome, Progress, Reply
 from pipelines.prompts import Prompts
 from pipelines.turn import Finished, Turn, Usage, ms_since
+from pipelines.verify.draft import without_citations
 from pipelines.verify.evidence import Evidence
+from pipelines.verify.inventions import invented
+from pipelines.verify.judge import Judge
 from pipelines.verify.verifier import Verified, Verifier
 
-Next = dict[str, Finished | Lookup | Refusal | Turn]
+# Only its hard facts can be checked, so there must be no room in it for an answer.
+_LONGEST_UNCITED = 250
+_ADMISSION = "There is no information."
+_ADMITTED_FROM = 0.5
+_MOST_ADMISSIONS = 3
 
 
 @component
 class Writer:
     """Lets the model decide what to do with the sections, and sends only what is verified."""
 
-    def __init__(self, model: LanguageModel | None, prompts: Prompts) -> None:
+    def __init__(self, model: LanguageModel, judge: Judge, prompts: Prompts) -> None:
         self._model = model
+        self._judge = judge
         self._prompts = prompts
 
     @component.output_types(finished=Finished, lookup=Lookup, handover=Turn, refusal=Refusal)
-    def run(self, found: Found) -> Next:
+    def run(self, found: Found) -> dict[str, Finished | Lookup | Refusal | Turn]:
         passages = found.findings.passages
         turn = found.turn.drawing_on(*(name for each in passages for name in each.audiences))
-        evidence = [Evidence.of(passage) for passage in passages]
-        verifier = Verifier(evidence)
-        turn, draft = self._draft(turn, evidence, verifier, not found.is_rephrased)
-        if draft is None:
-            return {"lookup": Lookup(turn, must_quote=True)}
+        start, usage = perf_counter(), Usage()
+        try:
+            draft, evidence, verified = self._write(found, list(map(Evidence.of, passages)), usage)
+        except ModelError:
+            return {"lookup": Lookup(turn.spending(usage), must_quote=True)}
+        turn = turn.spending(usage).timed(write=ms_since(start))
+        turn = turn.noting(removed=(*turn.trace.removed, *verified.removed))
         if draft.tool in turn.tools:
             return {"handover": replace(turn, handover=draft.tool)}
-        verified = verifier.verify("" if draft.declines else draft.answer)
-        turn = turn.noting(removed=(*turn.trace.removed, *verified.removed))
-        if verified.is_enough:
-            return {"finished": Finished(turn, self._answer(draft, verified))}
+        draft = self._with_admissions(draft, verified, evidence[0])
+        if verified.is_enough and not draft.declines:
+            return {"finished": Finished(turn, self._answer(turn, draft, evidence, verified))}
+        if _may_ask_back(turn) and (asked := _harmless(draft.question_back, evidence, turn)):
+            return {"finished": Finished(turn, Reply(Outcome.CLARIFIED, literal(asked)))}
         if draft.queries and not found.is_rephrased:
             return {"lookup": Lookup(turn, draft.queries, found.findings)}
-        if draft.declines or "[" not in draft.answer:
+        if draft.declines or not verified.removed:
             return {"refusal": Refusal(turn, closest=passages)}
         return {"lookup": Lookup(turn, must_quote=True)}
 
-    def _draft(
-        self, turn: Turn, evidence: list[Evidence], verifier: Verifier, may_search: bool
-    ) -> tuple[Turn, Draft | None]:
-        if not (self._model and turn.may_call_model):
-            return turn, None
-        start, usage, question = perf_counter(), Usage(), turn.question
+    def _write(
+        self, found: Found, evidence: list[Evidence], usage: Usage
+    ) -> tuple[Draft, list[Evidence], Verified]:
+        """The draft, the sources that fitted into the model's context, and what they support."""
+        turn, question = found.turn, found.turn.question
+        verifier = Verifier(evidence, self._judge, turn.askers_words)
         messages = self._prompts.messages(
             "answer",
             sources=evidence,
@@ -59,21 +72,65 @@ class Writer:
             history=turn.history,
             tone=question.place.tone,
             tools=turn.tools,
-            may_search=may_search,
+            may_search=not found.is_rephrased,
+            may_ask_back=_may_ask_back(turn),
         )
         try:
             if turn.on_progress:
                 message = self._model.stream(usage, messages, _relay(verifier, turn.on_progress))
             else:
                 message = self._model.reply(usage, messages)
-            draft = read_draft(message.text or "")
-        except ModelError:
-            draft = None
-        return turn.spending(usage).timed(write=ms_since(start)), draft
+        except ContextTooSmallError:
+            if len(evidence) == 1:
+                raise
+            usage.model_fault = None
+            return self._write(found, evidence[: len(evidence) // 2], usage)
+        draft = read_draft(message.text or "")
+        return draft, evidence, verifier.verify("" if draft.declines else draft.answer)
 
-    def _answer(self, draft: Draft, verified: Verified) -> Reply:
-        complete = not (draft.not_covered or verified.removed)
-        return Reply(Outcome.ANSWERED, verified.text, verified.sources, confident=complete)
+    def _with_admissions(self, draft: Draft, verified: Verified, source: Evidence) -> Draft:
+        """Models also say in their own words that they do not know, which no source supports."""
+        removed = [each["text"] for each in verified.removed[:_MOST_ADMISSIONS]]
+        chances = self._judge.weigh([(text, _ADMISSION) for text in removed])
+        admitted = [
+            text
+            for text, (follows, _) in zip(removed, chances, strict=True)
+            if follows >= _ADMITTED_FROM
+        ]
+        # Without its "I can't find the Pro plan", the rest would pass for that plan's price.
+        opens_so = without_citations(draft.answer).lstrip().startswith(tuple(admitted))
+        # The judge knows only English, but an answer in another language would cite.
+        cites_nothing = bool(removed) and not verified.sources and "[" not in draft.answer
+        if opens_so or (cites_nothing and languages_differ(draft.answer, source.text)):
+            return replace(draft, declines=True)
+        return replace(draft, not_covered=draft.not_covered or ("",)) if admitted else draft
+
+    def _answer(
+        self, turn: Turn, draft: Draft, evidence: list[Evidence], verified: Verified
+    ) -> Reply:
+        reply = Reply(Outcome.ANSWERED, verified.text, verified.sources)
+        if not draft.not_covered:
+            return replace(reply, confident=not verified.removed)
+        part = _harmless("; ".join(filter(None, draft.not_covered)), evidence, turn)
+        note = (
+            self._prompts.phrase("not_covered", part=literal(part.rstrip(".?")))
+            if part
+            else self._prompts.phrase("rest_not_covered")
+        )
+        offers = turn.question.may_act and not turn.ticket_id
+        offer = f" {self._prompts.phrase('offer_person')}" if offers else ""
+        return replace(reply, text=f"{reply.text}\n\n{note}{offer}", offers_person=offers)
+
+
+def _may_ask_back(turn: Turn) -> bool:
+    """Never twice in a row."""
+    return not (turn.history and turn.history[-1].text.endswith("?"))
+
+
+def _harmless(text: str | None, evidence: list[Evidence], turn: Turn) -> str | None:
+    if text and len(text) <= _LONGEST_UNCITED and not invented(text, evidence, turn.askers_words):
+        return text
+    return None
 
 
 def _relay(verifier: Verifier, on_progress: Progress) -> Callable[[str], None]:
@@ -82,7 +139,7 @@ def _relay(verifier: Verifier, on_progress: Progress) -> Callable[[str], None]:
 
     def on_text(draft: str) -> None:
         nonlocal shown
-        verified = verifier.verify(draft, finished=False)
+        verified = verifier.verify(before_any_marker(draft), finished=False)
         if verified.sources and verified.text != shown:
             shown = verified.text
             on_progress(shown)

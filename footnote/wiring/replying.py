@@ -5,6 +5,7 @@ from footnote.settings import Settings
 from footnote.wiring.knowledge import Knowledge
 from knowledge.access import Scope
 from knowledge.corpus import Corpus
+from knowledge.encoders.entailment import EntailmentModel
 from knowledge.lazy import made_once
 from knowledge.spelling import Speller
 from pipelines.curated.matcher import CuratedMatcher
@@ -25,6 +26,7 @@ from pipelines.retrieval.reranker import Reranker
 from pipelines.retrieval.retriever import Retriever
 from pipelines.retrieval.scorers import Scorer, load_scorer
 from pipelines.review import Reviewer
+from pipelines.verify.judge import Judge
 from pipelines.writer import Writer
 
 
@@ -40,6 +42,11 @@ class Replying:
     @made_once
     def scorer(self) -> Scorer:
         return load_scorer(self._settings.search, self._knowledge.local_embedder)
+
+    @made_once
+    def judge(self) -> Judge:
+        """The largest local model, which only a language model's answers need."""
+        return EntailmentModel(self._settings.verify.judge)
 
     @made_once
     def privacy(self) -> Privacy:
@@ -69,13 +76,15 @@ class Replying:
 
     def steps(self, model: LanguageModel | None, prompts: Prompts) -> dict[str, Any]:
         answers = self._settings.answers
-        return {
+        steps: dict[str, Any] = {
             "first_lookup": FirstLookup(),
             "finder": Finder(self.search, answers, has_model=model is not None),
-            "reviewer": Reviewer(model, prompts, answers),
-            "writer": Writer(model, prompts),
             "quote_writer": QuoteWriter(self.quoter, answers),
         }
+        if model:
+            steps["reviewer"] = Reviewer(model, prompts, answers)
+            steps["writer"] = Writer(model, self.judge, prompts)
+        return steps
 
     def warm_up(self) -> None:
         self.search.find(Search("Is everything ready?", Place("terminal", Scope())))

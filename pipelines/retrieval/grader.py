@@ -13,8 +13,10 @@ from pipelines.retrieval.queries import asking_part, in_context
 from pipelines.settings import AnswerSettings
 
 _COMPARED = 6
-# Below this cosine to every chunk, a message is clearly about something else.
-_ON_TOPIC = 0.18
+# By its cosine to the best chunks, a message is on topic from the first, and from the second if
+# they have any of its words.
+_ON_TOPIC = 0.3
+_MAYBE_ON_TOPIC = 0.18
 
 
 @dataclass(frozen=True)
@@ -74,15 +76,16 @@ class Grader:
         if not chunks:
             return False
         wordings = (search.text, in_context(search), asking_part(search.text), *search.phrasings)
-        if any(
-            self._corpus.cosines([text], chunks).max() >= _ON_TOPIC
-            for text in dict.fromkeys(wordings)
-        ):
-            return True
-        # The encoder sees nothing in a bare code or name, or in another language.
+        nearness = 0.0
+        for text in dict.fromkeys(wordings):
+            nearness = max(nearness, float(self._corpus.cosines([text], chunks).max()))
+            if nearness >= _ON_TOPIC:
+                return True
         sought = set(terms(search.text))
-        is_literal = sought and any(sought <= set(terms(chunk)) for chunk in chunks)
-        return bool(is_literal) or languages_differ(search.text, chunks[0])
+        shared = max(len(sought.intersection(terms(chunk))) for chunk in chunks)
+        # The encoder sees nothing in a bare code or name, or in another language.
+        is_near = nearness >= _MAYBE_ON_TOPIC or shared == len(sought)
+        return (is_near and shared > 0) or languages_differ(search.text, chunks[0])
 
 
 def _is_introduction_to(message: str, passage: Passage) -> bool:
