@@ -24,6 +24,7 @@ class Dialogue(Base):
     order_id: Mapped[str | None]
     problem: Mapped[str | None]
     # The last intent served, which a correction or "and the lamp?" runs again.
+    # While the bot asks which product a complaint is about, the kind of fault.
     topic: Mapped[str | None]
     # The asker's products by name, so that such a follow-up is known without a lookup.
     product_names: Mapped[list[str] | None]
@@ -52,15 +53,12 @@ def save_dialogue(session: Session, dialogue: Dialogue) -> None:
         session.merge(dialogue)
 
 
-def answered_since(session: Session, dialogue: Dialogue) -> list[str]:
-    """The person's questions that documents have answered since it was saved, oldest first."""
+def exchanges_since(session: Session, dialogue: Dialogue) -> list[Exchange]:
+    """The person's latest exchanges since it was saved, oldest first."""
     if not dialogue.conversation:
         return []
-    query = select(Exchange.question).where(
-        Exchange.conversation == dialogue.conversation,
-        Exchange.user == dialogue.user,
-        Exchange.remembered,
-        Exchange.outcome == "answered",
+    query = select(Exchange).where(
+        Exchange.conversation == dialogue.conversation, Exchange.user == dialogue.user
     )
     if dialogue.updated_at:
         query = query.where(Exchange.created_at >= dialogue.updated_at)

@@ -65,7 +65,8 @@ class App:
     def warm_up(self) -> None:
         """Loads the models and the vectors, so that the first question waits for neither."""
         answering = self.answering
-        # One core embeds the routing examples while another imports the model's client.
+        # One core loads the classifier, or at the first start trains it, while
+        # another imports the model's client.
         with ThreadPoolExecutor(1) as beside:
             classifier = beside.submit(lambda: answering.classifier)
             _ = answering.model, classifier.result(), self.assistant

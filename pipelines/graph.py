@@ -14,20 +14,19 @@ from pipelines.turn import Finished, Turn
 _JOINERS = {
     "actions": Turn,
     "chats": Chat,
-    "questions": Turn,
     "lookups": Lookup,
     "refusals": Refusal,
 }
 _CONNECTIONS = (
-    ("moderator.turn", "router"),
+    ("classification", "moderator"),
+    ("moderator.turn", "actions"),
+    ("moderator.refusal", "refusals"),
+    ("actions", "concierge"),
+    ("concierge.turn", "router"),
     ("router.chat", "chats"),
-    ("router.action", "actions"),
-    ("router.question", "questions"),
+    ("router.question", "first_lookup"),
     ("router.refusal", "refusals"),
     ("chats", "small_talk"),
-    ("actions", "concierge"),
-    ("concierge.question", "questions"),
-    ("questions", "first_lookup"),
     ("first_lookup", "lookups"),
     ("lookups", "finder"),
     ("finder.for_model", "reviewer"),
@@ -56,6 +55,6 @@ class Graph:
             self._pipeline.connect(sender, receiver)
 
     def run(self, turn: Turn) -> Finished:
-        outputs = self._pipeline.run({"moderator": {"turn": turn}})
+        outputs = self._pipeline.run({"classification": {"turn": turn}})
         finished: Finished = next(each["finished"] for each in outputs.values())
         return finished

@@ -17,7 +17,6 @@ def build_desk(app: "App") -> TicketDesk:
 def build_concierge(app: "App") -> "Concierge":
     # These import Haystack, which `footnote tickets` has no need to wait for.
     from pipelines.actions.concierge import Concierge
-    from pipelines.actions.reading.paraphrases import Paraphrases
     from pipelines.actions.records.store import RecordStore
     from pipelines.actions.toolbox import Toolbox
 
@@ -34,5 +33,4 @@ def build_concierge(app: "App") -> "Concierge":
     elif settings.tools.plugins:
         log.warning("Plugins need a model, so they are off. Set GEMINI_API_KEY or model.base_url.")
     records = RecordStore(app.database, settings.records)
-    paraphrases = Paraphrases(app.knowledge.local_embedder)
-    return Concierge(app.database, records, toolbox, paraphrases, agent)
+    return Concierge(app.database, records, toolbox, agent)

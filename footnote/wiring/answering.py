@@ -10,7 +10,7 @@ from pipelines.graph import Graph
 from pipelines.llm import LanguageModel, connect_model
 from pipelines.memory import Memory
 from pipelines.prompts import Prompts
-from pipelines.routing.classifier import Classifier
+from pipelines.routing.classifier import Classification, Classifier
 from pipelines.routing.moderator import Moderator
 from pipelines.routing.router import Router
 from pipelines.routing.small_talk import SmallTalk
@@ -42,11 +42,12 @@ class Answering:
         model, prompts, privacy = self.model, self.prompts, self.replying.privacy
         speaker, searcher = Speaker(prompts, model, voice), self._knowledge.searcher
         steps = {
-            "moderator": Moderator(self.classifier, self._database, prompts, answers),
-            "router": Router(self.classifier, concierge.confidence, privacy, answers, voice),
-            "small_talk": SmallTalk(speaker, self.memory),
+            "classification": Classification(self.classifier),
+            "moderator": Moderator(self._database, prompts, privacy, answers),
             "concierge": concierge,
+            "router": Router(answers, voice),
+            "small_talk": SmallTalk(speaker, self.memory),
             **self.replying.steps(model, prompts),
-            "decliner": Decliner(speaker, prompts, searcher, privacy, concierge.offer_person),
+            "decliner": Decliner(speaker, prompts, searcher, privacy, lambda _: None),
         }
         return Assistant(Graph(steps), self.memory, prompts, desk)

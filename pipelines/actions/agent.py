@@ -14,8 +14,10 @@ from haystack.hooks.from_function import hook
 from haystack.hooks.protocol import Hook
 from haystack.tools.tool import Tool
 
-from pipelines.actions.calls import SEARCH, Calls
+from knowledge.access import Scope
+from pipelines.actions.calls import Calls
 from pipelines.actions.case import Case
+from pipelines.actions.catalog import SEARCH
 from pipelines.actions.plugins import Plugins
 from pipelines.actions.reading.intents import Reading
 from pipelines.actions.results import UNANSWERED, Result
@@ -49,6 +51,10 @@ class ToolAgent:
         question = turn.question
         offered = self._plugins.for_scope(question.place.scope)
         return any(plugin.bears_on(question.text) for plugin in offered)
+
+    def plugins_in(self, scope: Scope) -> dict[str, str]:
+        """Each one's name, and what it does."""
+        return {each.tool.name: each.summary for each in self._plugins.for_scope(scope)}
 
     def close(self) -> None:
         self._plugins.close()

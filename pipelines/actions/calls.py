@@ -10,9 +10,9 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from pipelines.actions.case import Case
+from pipelines.actions.catalog import DESCRIPTIONS, SEARCH
 from pipelines.actions.plugins import PluginTool
 from pipelines.actions.reading.intents import Reading
-from pipelines.actions.reading.rules.people import ABOUT_PEOPLE, TICKET_OF_MINE, UNWILLING
 from pipelines.actions.results import Result, ToolError, failure
 from pipelines.actions.toolbox import Toolbox
 from pipelines.actions.tools import calculator, orders, tickets, warranty, weather
@@ -20,7 +20,6 @@ from pipelines.messages import Outcome
 from pipelines.retrieval.findings import Findings
 from pipelines.verify.evidence import Evidence
 
-SEARCH = "search_documents"
 PASSAGES = 3
 MOST_CALLS = 12
 PLUGIN_CHARACTERS = 4000
@@ -42,11 +41,8 @@ class Calls:
 
     @property
     def settled(self) -> bool:
-        """The reply is decided: a question back, a ticket or its offer, or a failure."""
-        return any(
-            result.outcome is not Outcome.ACTED or result.tool == tickets.CREATE
-            for result in self.results
-        )
+        """The reply is decided: a question back, the offer of a ticket, or a failure."""
+        return any(result.outcome is not Outcome.ACTED for result in self.results)
 
     def tools(self, plugins: list[PluginTool]) -> list[Tool]:
         tools = {tool.name: tool for tool in self._built_in()}
@@ -61,50 +57,34 @@ class Calls:
         case, desk, settings = self._case, self._toolbox.desk, self._toolbox.settings
         whose = {"customer": "a customer's email"} if case.question.asker.is_staff else {}
         tools = [
-            self._tool(SEARCH, "Search the company's documents.", self._search, query="required"),
+            self._tool(SEARCH, self._search, query="required"),
             self._tool(
                 orders.TOOL,
-                "The status of one of the asker's orders, or of their latest ones.",
                 partial(orders.order_status, case, described=self._reading.text),
                 order_id="the order's number",
                 **whose,
             ),
             self._tool(
                 warranty.TOOL,
-                "Whether a product that the asker owns is under warranty, and until when.",
                 lambda serial="", product="": warranty.warranty_status(
                     case, serial, product or self._reading.text
                 ),
                 serial="its serial number",
                 product="its name",
             ),
+            self._tool(warranty.LIST, partial(warranty.list_products, case), **whose),
+            self._tool(tickets.CREATE, partial(tickets.offer_ticket, case, self._reading)),
             self._tool(
-                warranty.LIST,
-                "The products that the asker owns, with their serial numbers.",
-                partial(warranty.list_products, case),
-                **whose,
-            ),
-            self._tool(tickets.CREATE, "Hand this conversation to a person.", self._create_ticket),
-            self._tool(
-                tickets.STATUS,
-                "The status of the asker's support tickets.",
-                partial(tickets.ticket_status, case, desk),
-                ticket_id="such as T-12",
+                tickets.STATUS, partial(tickets.ticket_status, case, desk), ticket_id="such as T-12"
             ),
         ]
         if settings.calculator:
-            about = "Work out arithmetic with + - * / % ** and sqrt()."
-            tools += [
-                self._tool(calculator.TOOL, about, calculator.calculate, expression="required")
-            ]
+            tools += [self._tool(calculator.TOOL, calculator.calculate, expression="required")]
         if settings.weather:
-            about = "The weather in a city or country."
-            tools += [self._tool(weather.TOOL, about, self._weather, place="required")]
+            tools += [self._tool(weather.TOOL, self._weather, place="required")]
         return tools
 
-    def _tool(
-        self, name: str, about: str, call: Callable[..., Result | str], **parameters: str
-    ) -> Tool:
+    def _tool(self, name: str, call: Callable[..., Result | str], **parameters: str) -> Tool:
         """Each parameter is text, and is given as its description or as "required"."""
         schema = {
             "type": "object",
@@ -115,7 +95,7 @@ class Calls:
             "required": [key for key, says in parameters.items() if says == "required"],
             "additionalProperties": False,
         }
-        return self._checked(name, about, schema, call)
+        return self._checked(name, DESCRIPTIONS[name], schema, call)
 
     def _checked(
         self, name: str, about: str, schema: dict[str, Any], call: Callable[..., Result | str]
@@ -157,18 +137,6 @@ class Calls:
         passages = findings.passages[:PASSAGES]
         case.turn = case.turn.drawing_on(*(name for each in passages for name in each.audiences))
         return "\n\n".join(self._numbered(Evidence.of(passage)) for passage in passages)
-
-    def _create_ticket(self) -> Result:
-        """Only the asker's own words open one. The model's idea alone makes an offer."""
-        case, reading = self._case, self._reading
-        case.absorb(reading)
-        case.note_problem(reading, unsolved=True)
-        asked = ABOUT_PEOPLE.search(reading.words) and not (
-            UNWILLING.search(reading.words) or TICKET_OF_MINE.search(reading.words)
-        )
-        if asked and not self.has_read_documents:
-            return tickets.create_ticket(case, self._toolbox.desk)
-        return Result("", outcome=Outcome.CLARIFIED, offers_ticket=True)
 
     def _weather(self, place: str) -> Result | str:
         return self._refusal() or weather.weather(self._toolbox.settings, place)

@@ -6,10 +6,11 @@ from typing import Any, TypeVar, cast
 from db.dialogues import Dialogue
 from db.records import Order, Product, Record, key_of
 from pipelines.actions.reading import names
-from pipelines.actions.reading.intents import Reading, read
+from pipelines.actions.reading.references import Reference, find_references
 from pipelines.actions.records.store import R, RecordStore
 from pipelines.actions.results import Result, ToolError
 from pipelines.messages import Outcome
+from pipelines.routing.clauses import own_words
 from pipelines.turn import Turn
 
 T = TypeVar("T")
@@ -22,10 +23,13 @@ HOW_TO_IDENTIFY = {
 class Case:
     """One asker's records and the matter in hand. Tools reach records through nothing else."""
 
-    def __init__(self, turn: Turn, dialogue: Dialogue, store: RecordStore) -> None:
+    def __init__(
+        self, turn: Turn, dialogue: Dialogue, unseen: list[str], store: RecordStore
+    ) -> None:
         self.turn = turn
         self.question = turn.question
         self.dialogue = dialogue
+        self._unseen = unseen
         self._store = store
         self._asker = turn.question.asker
         self._email = self._asker.email.strip().lower() if self._asker.email else None
@@ -38,10 +42,6 @@ class Case:
         products = self.owned(Product)
         self.dialogue.product_names = [product.product for product in products or ()]
         return products
-
-    @property
-    def has_trouble(self) -> bool:
-        return read(self.dialogue.problem or "").reports_trouble
 
     def owned(self, model: type[R], customer: str = "") -> list[R] | None:
         """The asker's records. Staff alone may name another customer."""
@@ -58,7 +58,7 @@ class Case:
         # People leave out the prefix, and an API may want the punctuation that they did not type.
         key = key_of(identifier)
         own = {record.key: record for record in self.owned(model) or ()}
-        endings = [each for each in own if _is_ending(key, each)]
+        endings = [each for each in own if names.is_ending(key, each)]
         return own.get(endings[0] if len(endings) == 1 else key)
 
     def owns(self, record: Record) -> bool:
@@ -80,35 +80,51 @@ class Case:
     def note_serial(self, serial: str, product: str | None = None) -> None:
         self.dialogue.serial, self.dialogue.product = serial, product
 
+    def note_order(self, order: Order | None) -> None:
+        """Only the asker's own is held in mind, so that no other can end up on their ticket."""
+        self.dialogue.order_id = order.order_id if order and self.owns(order) else None
+
     def note_product_names(self) -> None:
         """So that "and my lamp?" is known for a follow-up, also after a lookup by serial."""
         with suppress(ToolError):
             _ = self.products
 
-    def note_problem(self, reading: Reading, *, unsolved: bool = False) -> None:
-        """Keeps the first report of trouble, and after it the latest two."""
-        text = " ".join(reading.text.split())
-        problem = self.dialogue.problem or ""
-        if not self.has_trouble:
+    def note_problem(self, text: str, *, continues: bool = False) -> None:
+        """Takes the message for a new matter, unless it continues the one in hand."""
+        if not continues:
+            self.dialogue.problem = self.dialogue.topic = None
+        self.add_to_problem(text)
+
+    def add_to_problem(self, text: str) -> None:
+        """Keeps the first message on a matter, and after it the latest two."""
+        text, problem = " ".join(text.split()), self.dialogue.problem
+        if not problem:
             self.dialogue.problem = text
-        elif text not in problem and (unsolved or reading.reports_trouble):
+        elif text not in problem:
             stop = "" if problem.endswith((".", "!", "?")) else "."
             first, *later = f"{problem}{stop}\n{text}".split("\n")
             self.dialogue.problem = "\n".join([first, *later[-2:]])
 
-    def absorb(self, reading: Reading) -> None:
-        """Notes what a message is about, when it asked for no lookup."""
-        before = self.dialogue.serial
-        for reference in reading.references:
+    def catch_up(self) -> None:
+        """Takes in what was put to the documents. It may cost lookups, so it waits until needed."""
+        while self._unseen:
+            text = self._unseen.pop(0)
+            self.note_problem(text)
+            self.absorb(text)
+
+    def absorb(self, text: str) -> None:
+        """Notes the records that a message names, when it asked for no lookup."""
+        references, _ = find_references(own_words(text))
+        for reference in references:
             if reference.label == "serial":
                 self.note_serial(reference.text.upper())
             elif reference.label == "order":
-                self.dialogue.order_id = reference.text.upper()
+                self.note_order(None)
         # A records API that is down must not keep anyone from a person.
         with suppress(ToolError):
-            self._absorb_records(reading)
-        if before and before != self.dialogue.serial and not reading.references:
-            self.dialogue.problem = None
+            self._absorb_product(text, references)
+        with suppress(ToolError):
+            self._absorb_order(references)
 
     def _once(self, fetch: Callable[[type[R], str], T], model: type[R], value: str) -> T:
         """No lookup is made twice, and an API that has failed is not waited for again."""
@@ -122,24 +138,21 @@ class Case:
                 raise
         return cast(T, self._fetched[lookup])
 
-    def _absorb_records(self, reading: Reading) -> None:
+    def _absorb_product(self, text: str, references: list[Reference]) -> None:
         products = self.products or []
-        labelled = any(reference.label == "serial" for reference in reading.references)
-        meant = names.spelled_out(reading.text, [product.key for product in products])
-        if not (meant or labelled):
-            meant = names.named(reading.words, [product.product for product in products])
+        meant = names.spelled_out(text, [product.key for product in products])
+        if not (meant or any(reference.label == "serial" for reference in references)):
+            meant = names.named(text, [product.product for product in products])
         if len(meant) == 1:
             self.note_serial(products[meant[0]].serial, products[meant[0]].product)
             return
-        for reference in reading.references[-2:]:
-            if product := reference.label in (None, "serial") and self.find(
-                Product, reference.text
+        for reference in references[-2:]:
+            if reference.label in (None, "serial") and (
+                found := self.find(Product, reference.text)
             ):
-                self.note_serial(product.serial, product.product)
-            elif order := reference.label in (None, "order") and self.find(Order, reference.text):
-                self.dialogue.order_id = order.order_id
+                self.note_serial(found.serial, found.product)
 
-
-def _is_ending(typed: str, key: str) -> bool:
-    """10482 is the ending of LD10482, but 482 is another number."""
-    return len(typed) >= 3 and key.endswith(typed) and not key.removesuffix(typed)[-1:].isdigit()
+    def _absorb_order(self, references: list[Reference]) -> None:
+        for reference in references[-2:]:
+            if reference.label in (None, "order") and (found := self.find(Order, reference.text)):
+                self.note_order(found)

@@ -42,6 +42,10 @@ class PluginTool:
         return bool(said & triggers) or len(said & _stems(self.tool.description)) >= 2
 
     @property
+    def summary(self) -> str:
+        return self.tool.description.strip().partition("\n")[0]
+
+    @property
     def parameters(self) -> dict[str, Any]:
         """The schema that the model fills in, without what Footnote supplies."""
         schema, supplied = self.tool.parameters, (self.tool.inputs_from_state or {}).values()

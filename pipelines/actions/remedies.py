@@ -1,20 +1,42 @@
-"""The troubleshooting entry for what somebody says is wrong with their product."""
+"""What the documents say about the trouble that somebody has with their product."""
 
 from dataclasses import replace
 
+from db.records import Product
 from knowledge.sections import SEPARATOR
-from knowledge.terms import terms
+from knowledge.terms import terms, words
 from pipelines.actions.case import Case
-from pipelines.actions.reading.words import plain
-from pipelines.actions.results import Result
+from pipelines.actions.results import Result, ToolError
 from pipelines.actions.toolbox import Toolbox
+from pipelines.actions.tools import warranty
 from pipelines.retrieval.symptoms import is_remedy
+from pipelines.routing.kinds import Kind
 
 # These say that something is wrong, and not what.
 VAGUE = "problem symptom issue error fault faulty defective broken product received not keeps work"
+ACCIDENTAL_DAMAGE = "Does the warranty cover accidental damage?"
+DEFECT = "Does the warranty cover a defective product?"
 
 
-def remedy(toolbox: Toolbox, case: Case) -> Result | None:
+def advice(toolbox: Toolbox, case: Case, fault: Kind | None) -> Result | None:
+    """The policy on accidents, or else the symptom's remedy, or else the policy on defects."""
+    if fault is Kind.ACCIDENT:
+        return toolbox.look_up(case, ACCIDENTAL_DAMAGE)
+    if found := _remedy(toolbox, case):
+        return found
+    return toolbox.look_up(case, DEFECT) if fault and _is_covered(case) else None
+
+
+def _is_covered(case: Case) -> bool:
+    """A promise of free repair would mislead somebody whose warranty has ended."""
+    try:
+        product = case.find(Product, case.dialogue.serial or "")
+    except ToolError:
+        return False
+    return product is not None and warranty.is_covered(product)
+
+
+def _remedy(toolbox: Toolbox, case: Case) -> Result | None:
     """Only one that is for this product and names the symptom: nobody asked for a near miss."""
     product, problem = case.dialogue.product or "", case.dialogue.problem or ""
     named = _terms(product)
@@ -40,6 +62,6 @@ def remedy(toolbox: Toolbox, case: Case) -> Result | None:
 
 
 def _terms(text: str) -> set[str]:
-    words = plain(text)
+    text = text.replace("’", "'").replace("won't", "not").replace("n't", " not")
     # A search ignores "on", which tells "does not turn on" from "does not turn off".
-    return {*terms(words), *{"on"}.intersection(words.split())}
+    return {*terms(text), *{"on"}.intersection(words(text))}

@@ -1,66 +1,83 @@
-"""What kind of message this is, by its likeness to examples."""
+"""The one model that says what kind of message this is."""
 
-import tomllib
-from dataclasses import dataclass
-from importlib.resources import files
+from time import perf_counter
 
-import numpy as np
+from haystack import component
 
 from knowledge.encoders import Embedder, Vectors
+from knowledge.terms import words
+from pipelines.routing.clauses import clauses, own_words, without_subject
+from pipelines.routing.features import features
+from pipelines.routing.kinds import FOR_A_PERSON, Kind, family_of
+from pipelines.routing.meaning import LIKELY, ClassifiedTurn, Guess, Meaning
+from pipelines.routing.regression import softmax
+from pipelines.routing.spelling import Speller
+from pipelines.routing.training import examples, trained_weights
+from pipelines.turn import Turn, ms_since
 
-QUESTION = "question"
-RUDE = "rude"
-_SHARPNESS = 2.0
-_RIDGE = 0.3
-_SMALL_TALK = 0.5
-_MARGIN = 0.15
-_READ_CHARACTERS = 400
-
-
-@dataclass(frozen=True)
-class Reading:
-    question: float
-    small_talk: float
-    rude: float
-    small_talk_kind: str
-
-    @property
-    def is_small_talk(self) -> bool:
-        """A question taken for chat goes unanswered, so chat has to win by a margin."""
-        return self.small_talk >= max(_SMALL_TALK, self.question + _MARGIN)
+# More than this is a story or a log: a question, and not worth the time to read.
+_LONGEST_READ = 160
 
 
 class Classifier:
-    """Kernel ridge regression on sentence vectors: it fits in milliseconds, so at each start."""
-
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
-        by_kind = tomllib.loads(files(__package__).joinpath("examples.toml").read_text("utf-8"))
-        examples = [(kind, text) for kind, lines in by_kind.items() for text in lines.splitlines()]
-        self._kinds = list(by_kind)
-        self._examples = embedder.embed_queries([_bare(text) for _, text in examples])
-        targets = np.array([[kind == each for each in self._kinds] for kind, _ in examples], float)
-        kernel = self._likeness(self._examples) + _RIDGE * np.eye(len(examples))
-        self._weights = np.linalg.solve(kernel, targets)
+        taught = examples()
+        self._weights = trained_weights(taught, embedder)
+        self._speller = Speller(text for _, text in taught)
 
-    def read(self, text: str) -> Reading:
-        vector = self._embedder.embed_queries([_bare(text)])
-        scores = dict(zip(self._kinds, (self._likeness(vector) @ self._weights)[0], strict=True))
-        question, rude = scores.pop(QUESTION), scores.pop(RUDE)
-        return Reading(
-            question=_unit(question),
-            small_talk=_unit(sum(scores.values())),
-            rude=_unit(rude),
-            small_talk_kind=max(scores, key=scores.__getitem__),
+    def classify(self, text: str) -> Meaning:
+        """Reads the message whole and clause by clause, in one pass of the embedder."""
+        if not words(text):
+            return Meaning(Guess(text, Kind.ACKNOWLEDGEMENT))
+        spoken = own_words(text)
+        # What comes with a log or a quotation is a question, unless a clause says otherwise.
+        whole = [text] if spoken == text else []
+        parts = clauses(spoken)
+        if whole and len(parts) == 1:
+            parts = []
+        # People say what they want before their story or after it.
+        guesses = self._guesses([*whole, *parts[:2], *parts[-2:]])
+        overall, *others = (guesses.get(each) or Guess(each) for each in (text, *parts))
+        return Meaning(overall, tuple(others))
+
+    def _guesses(self, texts: list[str]) -> dict[str, Guess]:
+        openings = {text: without_subject(text) for text in texts if len(text) <= _LONGEST_READ}
+        if not (distinct := list(dict.fromkeys([*openings, *openings.values()]))):
+            return {}
+        rows = features(list(map(self._speller.mended, distinct)), self._embedder)
+        found = dict(
+            zip(distinct, map(_guess, distinct, softmax(rows @ self._weights)), strict=True)
         )
-
-    def _likeness(self, vectors: Vectors) -> Vectors:
-        return np.asarray(np.exp(_SHARPNESS * (vectors @ self._examples.T - 1)))
+        return {text: _settled(found[text], found[opening]) for text, opening in openings.items()}
 
 
-def _bare(text: str) -> str:
-    return text[:_READ_CHARACTERS].strip(" ?!.")
+def _settled(guess: Guess, opening: Guess) -> Guess:
+    """A person can be wanted about anything, and an unusual subject drowns out the request."""
+    if not guess.is_sure and opening.is_sure and opening.kind in FOR_A_PERSON:
+        return Guess(guess.text, Kind.PERSON_ABOUT, opening.confidence)
+    return guess
 
 
-def _unit(score: float) -> float:
-    return float(min(max(score, 0), 1))
+def _guess(text: str, row: Vectors) -> Guess:
+    own = dict(zip(Kind, row.tolist(), strict=True))
+    pooled = {kind: sum(own[each] for each in family_of(kind)) for kind in Kind}
+    best = max(Kind, key=lambda kind: (pooled[kind], own[kind]))
+    kind = best if pooled[best] >= LIKELY else Kind.QUESTION
+    return Guess(text, kind, pooled[kind])
+
+
+@component
+class Classification:
+    """The first step. No other asks the classifier: they read its result on the turn."""
+
+    def __init__(self, classifier: Classifier) -> None:
+        self._classifier = classifier
+
+    @component.output_types(turn=ClassifiedTurn)
+    def run(self, turn: Turn) -> dict[str, ClassifiedTurn]:
+        start = perf_counter()
+        meaning = self._classifier.classify(turn.question.text)
+        turn = turn.timed(classify=ms_since(start))
+        turn = turn.noting(route_confidence=round(meaning.gist.confidence, 2))
+        return {"turn": ClassifiedTurn(**vars(turn), meaning=meaning)}

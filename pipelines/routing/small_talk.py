@@ -4,10 +4,9 @@ from haystack import component
 
 from pipelines.memory import Memory
 from pipelines.messages import Outcome, Reply
+from pipelines.routing.kinds import Kind
 from pipelines.speaker import Speaker
 from pipelines.turn import Finished, Turn
-
-AFRESH = "afresh"
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class SmallTalk:
 
     @component.output_types(finished=Finished)
     def run(self, chat: Chat) -> dict[str, Finished]:
-        if chat.kind == AFRESH:
+        if chat.kind == Kind.AFRESH:
             self._memory.forget(chat.turn.question)
         turn, text = self._speaker.say(chat.turn, chat.kind)
         return {"finished": Finished(turn, Reply(Outcome.CHATTED, text))}

@@ -16,14 +16,8 @@ from pipelines.actions.settings import TicketSettings
 from pipelines.curated.tickets import learn_from
 from pipelines.markup import literal
 from pipelines.messages import Asker, Question
-from pipelines.tickets.drafting import (
-    asker_entry,
-    audiences_of,
-    draft_ticket,
-    matter_of,
-    question_of,
-    widest,
-)
+from pipelines.tickets.drafting import asker_entry, audiences_of, draft_ticket, question_of, widest
+from pipelines.tickets.matter import matter_of
 from pipelines.tickets.notices import Notifier, StaffNotice
 from pipelines.tickets.views import StaffPost, staff_post
 

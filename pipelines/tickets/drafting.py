@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 
 from db.base import now
 from db.conversations import Exchange
-from db.dialogues import Dialogue, dialogue_of
+from db.dialogues import Dialogue
 from db.tickets import ASKER, BOT, Ticket, TicketEntry, transcript_of
 from knowledge.access import Scope
 from pipelines.messages import Asker, Place, Question
@@ -83,14 +83,6 @@ def question_of(exchange: Exchange, by: Asker) -> Question:
         conversation=exchange.conversation,
         key=f"exchange:{exchange.id}:{exchange.created_at.isoformat()}",
     )
-
-
-def matter_of(session: Session, exchange: Exchange) -> Dialogue:
-    """What a ticket about this exchange would be about."""
-    about = dialogue_of(session, exchange.conversation, exchange.user)
-    if not (exchange.tools and about.problem):
-        about.problem = exchange.question
-    return about
 
 
 def audiences_of(place: Place) -> list[str] | None:

@@ -1,1 +1,1 @@
-"""Working out what a message asks for, locally and from its words alone."""
+"""From the classifier's guesses and a message's grammar to the requests that it makes."""

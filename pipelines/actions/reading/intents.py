@@ -1,26 +1,21 @@
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import filterfalse
 
+from knowledge.terms import content_words
 from pipelines.actions.reading import names
+from pipelines.actions.reading.places import place_in
 from pipelines.actions.reading.references import Reference, find_references
-from pipelines.actions.reading.rules import common, everyday, orders, people, products
-from pipelines.actions.reading.words import plain
-from pipelines.actions.tools.calculator import is_arithmetic
-
-CLAUSE_END = re.compile(
-    r"(?<=[.?!;])\s+|\n|(?<=\bno),|(?:,| - | and| but| also)\s+(?=(?:and |also )?"
-    r"(?:how|what|where|when|why|is|are|has|does|do|can|could|will|please|tell|check)(?:'?s)?\b)",
-    re.IGNORECASE,
-)
+from pipelines.actions.reading.sums import sum_in
+from pipelines.routing.clauses import is_question, own_words
+from pipelines.routing.kinds import FAULTS, Kind
+from pipelines.routing.meaning import LIKELY, Guess, Meaning
 
 
 class Intent(StrEnum):
     PERSON = "person"
     TICKET_STATUS = "ticket_status"
     COMPLAINT = "complaint"
-    UNSOLVED = "unsolved"
-    """What was suggested did not help."""
     WARRANTY = "warranty"
     ORDER = "order"
     PRODUCTS = "products"
@@ -30,21 +25,25 @@ class Intent(StrEnum):
     WEATHER = "weather"
 
 
-# Worth a model's judgement, though no rule is sure of them.
-HINTS = {
-    Intent.WARRANTY: products.WARRANTY_HINT,
-    Intent.ORDER: orders.HINT,
-    Intent.WEATHER: everyday.WEATHER_HINT,
-    Intent.CALCULATE: everyday.SUM_HINT,
-    Intent.TICKET_STATUS: people.HINT,
+_INTENTS = {
+    Kind.PERSON: Intent.PERSON,
+    Kind.PERSON_ABOUT: Intent.PERSON,
+    Kind.TICKET_STATUS: Intent.TICKET_STATUS,
+    Kind.ORDER: Intent.ORDER,
+    Kind.WARRANTY: Intent.WARRANTY,
+    Kind.COVER: Intent.WARRANTY,
+    Kind.PRODUCTS: Intent.PRODUCTS,
+    Kind.WEATHER: Intent.WEATHER,
+    **dict.fromkeys(FAULTS, Intent.COMPLAINT),
 }
+_LABELLED = {"serial": Intent.WARRANTY, "order": Intent.ORDER, "ticket": Intent.TICKET_STATUS}
 
 
 @dataclass(frozen=True)
 class Request:
     intent: Intent
     firm: bool = True
-    """False when, with no record or place to match, it is a question for the documents."""
+    """False when, with no record or place to bear it out, it is a question for the documents."""
     argument: str = ""
     follows_up: bool = False
     """It completes or corrects the request before it."""
@@ -56,135 +55,88 @@ class Reading:
 
     text: str
     words: str
+    """Those besides its references, as `plain` gives them."""
     references: tuple[Reference, ...]
-    requests: tuple[Request, ...]
-    other_questions: tuple[str, ...]
+    requests: tuple[Request, ...] = ()
+    kinds: frozenset[Kind] = frozenset()
+    """What it and its clauses surely are."""
+    fault: Kind | None = None
+    """The kind of fault that it reports."""
+    other_questions: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()
+    """Clauses that ask nothing and are no small talk, such as a symptom."""
 
-    @property
-    def reports_trouble(self) -> bool:
-        return bool(products.TROUBLE.search(self.words))
+    def only_points(self, product_names: list[str]) -> bool:
+        """Whether it names a record and says nothing about it."""
+        return Kind.POINTER in self.kinds or names.only_names(self.words, product_names)
 
 
-def read(text: str) -> Reading:
-    text = text.strip()
-    # Pasted code and logs are full of phrases that nobody is saying.
-    references, masked = find_references(re.sub(r"```.*?(?:```|$)", " ", text, flags=re.DOTALL))
-    words = plain(masked)
-    if expression := _sum_in(text):
-        return Reading(text, words, (), (Request(Intent.CALCULATE, argument=expression),), ())
-    requests: dict[Intent, Request] = {}
-    other_questions = []
-    for clause in CLAUSE_END.split(masked):
-        said = common.OPENING.sub("", plain(clause))
-        if request := _request(said, clause):
-            requests.setdefault(request.intent, request)
-        elif common.QUESTION.match(said) and not common.IDLE_QUESTION.search(said):
-            other_questions.append(clause)
+def read(meaning: Meaning) -> Reading:
+    text = meaning.whole.text
+    references, rest = find_references(own_words(text))
+    reading = Reading(text, names.plain(rest), tuple(references))
+    if expression := sum_in(text):
+        return replace(reading, requests=(Request(Intent.CALCULATE, argument=expression),))
+    asking = _asking(meaning)
+    kinds = {each.kind for each in (*asking, meaning.gist) if meaning.stands_by(each)}
+    gist = meaning.gist
+    # Torn between two requests, it may still name a record, and the records have the last word.
+    if gist.kind is Kind.POINTER or (references and gist.confidence < LIKELY):
+        kinds.add(Kind.POINTER)
+    others = [
+        each.text
+        for each in meaning.clauses
+        if each.kind is Kind.QUESTION and each.is_sure and content_words(each.text)
+    ]
     # "I ordered a lamp last week. Where is it?" spreads one request over two clauses.
-    whole = common.OPENING.sub("", words)
-    if not requests and (request := _request(whole, masked)):
-        return Reading(text, words, tuple(references), (request,), ())
-    if not requests and products.UNSOLVED.fullmatch(whole):
-        return Reading(text, words, (), (Request(Intent.UNSOLVED),), ())
-    if not requests and references and (bare := _bare(references, whole)):
-        # The question that names the record is the request itself.
-        others = [each for each in other_questions if not orders.WHEREABOUTS.search(plain(each))]
-        return Reading(text, words, tuple(references), tuple(bare), _unmasked(others))
-    return Reading(text, words, tuple(references), _distinct(requests), _unmasked(other_questions))
-
-
-def _unmasked(clauses: list[str]) -> tuple[str, ...]:
-    return tuple(clause.replace("xref", "").strip() for clause in clauses)
-
-
-def _request(said: str, clause: str) -> Request | None:
-    if common.SUPPOSING.search(said):
-        return None
-    how_to = common.HOW_TO.search(said)
-    wants_person = people.PERSON.search(said) or (people.OPEN_TICKET.search(said) and not how_to)
-    if wants_person and not people.UNWILLING.search(said):
-        return Request(Intent.PERSON)
-    if how_to:
-        return _order(said) if orders.NUMBERED.search(said) else None
-    if people.TICKET_OF_MINE.search(said) and people.TICKET_STATE.search(said):
-        # A ticket can also be for a train, and a case can be in court.
-        return Request(Intent.TICKET_STATUS, firm="case" not in said and "where" not in said)
-    return _product(said) or _order(said) or _weather(said, clause)
-
-
-def _product(said: str) -> Request | None:
-    if products.POSSESSIONS.search(said):
-        return Request(Intent.PRODUCTS, firm=False)
-    if not products.WARRANTY_POLICY.search(said):
-        if products.WARRANTY_OF_MINE.search(said):
-            general = products.WHAT_IT_COVERS.search(said) or said.startswith("how long is")
-            return Request(Intent.WARRANTY, firm=not general)
-        if products.WARRANTY_STATE.search(said):
-            return Request(Intent.WARRANTY, firm=False)
-    if products.COMPLAINT.search(said) and not common.QUESTION.match(said):
-        return Request(Intent.COMPLAINT, firm=False)
-    return None
-
-
-def _order(said: str) -> Request | None:
-    if orders.POLICY.search(said):
-        return None
-    if orders.NUMBERED.search(said) or (orders.OF_MINE.search(said) and orders.STATE.search(said)):
-        return Request(Intent.ORDER)
-    return Request(Intent.ORDER, firm=False) if orders.SHIPPING.search(said) else None
-
-
-def _bare(references: list[Reference], said: str) -> list[Request]:
-    """A message that only names a record, or asks where it stands."""
-    only_named = names.only_names(said, [])
-    label = references[-1].label
-    if label == "ticket" and (only_named or people.TICKET_STATE.search(said)):
-        return [Request(Intent.TICKET_STATUS, firm=only_named or "status" in said)]
-    if not (only_named or (orders.WHEREABOUTS.search(said) and not common.HOW_TO.search(said))):
-        return []
-    if label:
-        return [Request(Intent.WARRANTY if label == "serial" else Intent.ORDER)]
-    return [Request(Intent.LOOKUP, firm=False)]
-
-
-def _distinct(requests: dict[Intent, Request]) -> tuple[Request, ...]:
-    """A complaint is answered with the warranty, and a person takes over the complaint."""
-    if Intent.WARRANTY in requests or Intent.PERSON in requests:
-        requests.pop(Intent.COMPLAINT, None)
-    return tuple(sorted(requests.values(), key=lambda request: request.intent is Intent.PERSON))
-
-
-def _sum_in(text: str) -> str | None:
-    written = everyday.SUM.fullmatch(" ".join(text.split()).rstrip("?=.! "))
-    if not written or not is_arithmetic(expression := written["sum"].strip("`, ")):
-        return None
-    commanded = written["lead"] and not written["lead"].lower().startswith(("what", "wat"))
-    unspaced = not written["lead"] and re.fullmatch(r"\+?[\d()]+([- ][\d()]+)+", expression)
-    return (
-        expression
-        if commanded or not (unspaced or everyday.NOT_A_SUM.fullmatch(expression))
-        else None
+    is_spread = asking[-1:] == [meaning.whole] and not any(map(meaning.stands_by, asking[:-1]))
+    reading = replace(
+        reading,
+        kinds=frozenset(kinds),
+        fault=next((each.kind for each in asking if each.kind in FAULTS), None),
+        other_questions=() if is_spread else tuple(filter(is_question, others)),
+        remarks=tuple(filterfalse(is_question, others)),
     )
+    requests = [_request(each, meaning.stands_by(each)) for each in asking]
+    return replace(reading, requests=_distinct(requests, reading) or _bare(reading))
 
 
-def _weather(said: str, clause: str) -> Request | None:
-    said = everyday.WHEN.sub("", said)
-    if asked := everyday.WEATHER.match(said):
-        place, firm = asked["place"] or "", not asked["vague"]
-        if not firm and (not place or place.startswith("the ")):
-            return None
-        if not place and not re.search(r"w\w+ther|outside|rain|snow|umbrella", said):
-            return None
-    elif asked := everyday.BARE_WEATHER.match(said):
-        place, firm = asked[1] or asked[2], False
-    else:
-        return None
-    if everyday.NOT_A_PLACE.search(place) or len(place.split()) > 5:
-        return None
-    return Request(Intent.WEATHER, firm, place_as_typed(place.removeprefix("the "), clause))
+def _asking(meaning: Meaning) -> list[Guess]:
+    """The clauses that may ask for a tool, and last the whole if it does."""
+    clauses = [each for each in meaning.clauses if each.kind in _INTENTS]
+    if meaning.whole.kind in _INTENTS:
+        return [*clauses, meaning.whole]
+    return [each for each in clauses if each.is_sure]
 
 
-def place_as_typed(place: str, clause: str) -> str:
-    """With its comma and hyphens back."""
-    typed = re.search(r"\W+".join(map(re.escape, place.split())), clause, re.IGNORECASE)
-    return (typed[0] if typed else place).title()
+def _request(guess: Guess, firm: bool) -> Request:
+    if guess.kind is Kind.WEATHER:
+        return Request(Intent.WEATHER, firm, place_in(guess.text))
+    # However sure the wording, these are requests only from somebody who has such a product.
+    return Request(_INTENTS[guess.kind], firm and guess.kind not in (Kind.COVER, *FAULTS))
+
+
+def _distinct(requests: list[Request], reading: Reading) -> tuple[Request, ...]:
+    """One of each intent. A person comes last, to be given what the others found."""
+    found: dict[Intent, Request] = {}
+    for request in requests:
+        earlier = found.get(request.intent)
+        if request.firm and not (earlier and earlier.firm):
+            found[request.intent] = request
+        elif request.intent is not Intent.PERSON:
+            found.setdefault(request.intent, request)
+    # A complaint is answered with the warranty, and a person takes over the complaint.
+    if Intent.WARRANTY in found or Intent.PERSON in found:
+        found.pop(Intent.COMPLAINT, None)
+    # "Where is T-12?" is worded like a question about an order.
+    if {each.label for each in reading.references} == {"ticket"} and Intent.ORDER in found:
+        found[Intent.TICKET_STATUS] = replace(found.pop(Intent.ORDER), intent=Intent.TICKET_STATUS)
+    return tuple(sorted(found.values(), key=lambda request: request.intent is Intent.PERSON))
+
+
+def _bare(reading: Reading) -> tuple[Request, ...]:
+    """The request of a message that only names a record, or asks where it stands."""
+    if not (reading.references and reading.only_points([])):
+        return ()
+    label = reading.references[-1].label
+    return (Request(_LABELLED[label]) if label else Request(Intent.LOOKUP, firm=False),)

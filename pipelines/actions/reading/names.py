@@ -1,27 +1,28 @@
 """Which of somebody's products or orders a message means."""
 
-import re
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 from db.records import key_of
-from pipelines.actions.reading.words import closest, plain
+from knowledge.terms import content_words, stem, words
 
-UNTELLING = {"the", "and", "for", "with", "new", "one", "two", "pack", "set", "product", "order"}
-LONGEST_RUN = 6
-ORDINALS = {
-    "first": 0, "1": 0, "1st": 0, "former": 0, "second": 1, "2": 1, "2nd": 1, "third": 2, "3": 2,
-    "3rd": 2, "4": 3, "5": 4, "6": 5, "7": 6, "8": 7, "9": 8, "10": 9, "last": -1, "latter": -1,
+# Words of a product's name that single out none.
+_UNTELLING = {"new", "one", "two", "pack", "set", "product", "order"}
+_LONGEST_RUN = 6
+_ORDINALS = {
+    "first": 0, "1st": 0, "former": 0, "second": 1, "2nd": 1, "third": 2, "3rd": 2,
+    "last": -1, "latter": -1, **{str(number + 1): number for number in range(10)},
 }  # fmt: skip
-FILLERS = (
-    "and what how about the my a an it is was one that this i meant mean sorry oops no not wait oh "
-    "actually for of please thanks number serial order typo correct right wrong should be xref try "
-    "other too also then instead here you go ok okay yes correction made gave real bad check both"
-)
 
 
-def named(words: str, names: Sequence[str]) -> list[int]:
-    """The positions of the names that share the most words with the message."""
-    said = set(words.split())
+def plain(text: str) -> str:
+    """Lower-case words between single spaces, with no apostrophes."""
+    return " ".join(words(text.replace("'", "").replace("’", "")))
+
+
+def named(text: str, names: Sequence[str]) -> list[int]:
+    """The positions of the names that share the most words with the text."""
+    said = set(content_words(text))
     scores = [sum(_is_said(part, said) for part in _parts(name)) for name in names]
     best = max(scores, default=0)
     return [position for position, score in enumerate(scores) if best and score == best]
@@ -31,44 +32,51 @@ def within(reference: str, names: Sequence[str]) -> bool:
     return any(key_of(reference) in key_of(name) for name in names)
 
 
-def only_names(words: str, names: Sequence[str]) -> bool:
-    """Whether the message does nothing but point at something, as "no, the lamp" does."""
-    return all(word in ORDINALS or named(word, names) for word in telling(words))
+def only_names(text: str, names: Sequence[str]) -> bool:
+    """Whether the text does nothing but point at something, as "and the lamp?" does."""
+    return all(word in _ORDINALS or named(word, names) for word in content_words(text))
 
 
-def telling(words: str) -> list[str]:
-    return [word for word in words.split() if word not in FILLERS.split()]
+def means_all(text: str) -> bool:
+    said = words(text)
+    return bool({"both", "all"}.intersection(said)) and set(content_words(text)) <= {"both"}
 
 
-def ordinal(words: str) -> int | None:
-    """The position that "the second one" picks from a list."""
-    picked = telling(words)
-    return ORDINALS.get(picked[0]) if len(picked) == 1 else None
+def ordinal(text: str) -> int | None:
+    """The position that "no, the second one" picks from a list."""
+    said = content_words(text)
+    picked = [_ORDINALS[word] for word in said if word in _ORDINALS]
+    return picked[0] if len(picked) == 1 and len(said) <= 3 else None
 
 
 def spelled_out(text: str, keys: Sequence[str]) -> list[int]:
     """The positions of the keys that the text holds, with any spacing or punctuation."""
-    pieces = [key_of(piece) for piece in re.findall(r"[^\W_]+", text)]
+    pieces = [key_of(piece) for piece in words(text)]
     runs = {
         "".join(pieces[start : start + length])
         for start in range(len(pieces))
-        for length in range(1, LONGEST_RUN + 1)
+        for length in range(1, _LONGEST_RUN + 1)
     }
     return [position for position, key in enumerate(keys) if len(key) >= 5 and key in runs]
 
 
+def is_ending(typed: str, key: str) -> bool:
+    """10482 is the ending of LD10482, but 482 is another number."""
+    return len(typed) >= 3 and key.endswith(typed) and not key.removesuffix(typed)[-1:].isdigit()
+
+
 def _parts(name: str) -> set[str]:
-    words = plain(name).split()
-    return {word for word in words if word not in UNTELLING and not re.fullmatch(r"\d|\D\D?", word)}
+    """Two letters are too few to go by, unless they make a model number such as X1."""
+    parts = set(content_words(name)) - _UNTELLING
+    return {part for part in parts if len(part) > (2 if part.isalpha() else 1)}
 
 
 def _is_said(part: str, said: set[str]) -> bool:
-    if part in said or f"{part}s" in said or part.removesuffix("s") in said:
+    if stem(part) in map(stem, said):
         return True
     if not part.isalpha():
         return False
+    similar = [word for word in said if word[0] == part[0]]
     if len(part) <= 5:  # Any other slip in a short word makes a different word.
-        return any(word[0] == part[0] and sorted(word) == sorted(part) for word in said)
-    return bool(closest(part, said)) or any(
-        len(word) > 5 and part.startswith(word) for word in said
-    )
+        return sorted(part) in map(sorted, similar)
+    return bool(get_close_matches(part, similar, cutoff=0.85))

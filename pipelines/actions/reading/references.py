@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from db.records import key_of
-from pipelines.actions.reading.words import plain
+from pipelines.actions.reading.names import plain
 
 TOKEN = re.compile(
     r"""
@@ -17,11 +17,17 @@ TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
-FILLER = r"(?: (?:number|num|no|nr|id|code|ref|reference|is|was|it|actually|should|be|really))*"
-SERIAL_LABEL = re.compile(rf"\b(?:serials?|s n|sn|imei){FILLER}$")
-ORDER_LABEL = re.compile(rf"\b(?:orders?|package|parcel|shipment){FILLER}$")
-TICKET_LABEL = re.compile(rf"\b(?:tickets?|case){FILLER}$")
-DISOWNED = re.compile(r"\b(?:not|instead of|rather than|i said|i typed|i wrote)$")
+LEAD_IN = re.compile(
+    r"""
+    \b(?: (?P<serial> serials?|s\ n|sn|imei )
+        | (?P<verb> (?:i|we|to|you|in)\ order$ )   # Can I order 200 lamps?
+        | (?P<order> orders?|package|parcel|shipment )
+        | (?P<ticket> tickets?|case )
+        | (?P<disowned> (?:not|instead\ of|rather\ than|i\ said|i\ typed|i\ wrote)$ ) )
+    (?:\ (?:number|num|no|nr|id|code|ref|reference|is|was|its?|actually|should|be|really))*$
+    """,
+    re.VERBOSE,
+)
 QUANTITY = re.compile(
     r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}|v?\d+(\.\d+)+|(19|20)\d\d"
     r"|\d+-?(st|nd|rd|th|[kmgt]b|[kmg]?hz|mah|[kmc]?m|k?g|k?w|[vpkx]|days?|weeks?|months?|years?)",
@@ -44,38 +50,37 @@ class Reference:
 
 
 def find_references(text: str) -> tuple[list[Reference], str]:
-    """The references, and the text with the word `xref` in place of each."""
+    """The references, and the text without them."""
     references = []
 
     def take(token: re.Match[str]) -> str:
-        if not re.search(r"\d", token[0]) or len(token[0]) > 64:
+        if not any(map(str.isdigit, token[0])) or len(token[0]) > 64:
             return token[0]
         before = plain(text[max(token.start() - 40, 0) : token.start()])
-        label = _label(token[0], before)
+        called = lead_in.lastgroup if (lead_in := LEAD_IN.search(before)) else None
+        label = _label(token[0], called, before)
         if not (label or _looks_like_one(token[0])):
             return token[0]
-        if not DISOWNED.search(before):
+        if called != "disowned":
             references.append(Reference(token[0].removeprefix("#"), label))
-        return "xref"
+        return ""
 
-    masked = TOKEN.sub(take, text)
-    return references, masked
+    rest = TOKEN.sub(take, text)
+    return references, rest
 
 
-def _label(token: str, before: str) -> Label | None:
-    if re.fullmatch(r"[tT]-\d+", token) and not SERIAL_LABEL.search(before):
-        return "order" if ORDER_LABEL.search(before) else "ticket"
-    if TICKET_LABEL.search(before) and re.fullmatch(r"[#tT]?\d+", token):
+def _label(token: str, called: str | None, before: str) -> Label | None:
+    if token[:2].upper() == "T-" and token[2:].isdigit() and called != "serial":
+        return "order" if called == "order" else "ticket"
+    if called == "ticket" and token.lstrip("#tT").isdigit():
         return "ticket"
-    # "Can I order 200 lamps" has the verb.
-    if re.search(r"\b(?:i|we|to|you|in) order$", before) or len(token) < 2:
+    if len(token) < 2:
         return None
-    if SERIAL_LABEL.search(before):
+    if called == "serial":
         return "serial"
     # "My order was 14 days ago" has a quantity.
-    if len(token) < 4 and before.endswith((" is", " was")):
-        return None
-    return "order" if ORDER_LABEL.search(before) else None
+    is_quantity = len(token) < 4 and before.endswith((" is", " was"))
+    return "order" if called == "order" and not is_quantity else None
 
 
 def _looks_like_one(token: str) -> bool:

@@ -3,8 +3,7 @@ from datetime import date
 from db.records import Order
 from pipelines.actions.case import Case
 from pipelines.actions.reading import names
-from pipelines.actions.reading.words import plain
-from pipelines.actions.results import Result
+from pipelines.actions.results import Result, ToolError
 from pipelines.messages import Outcome
 
 TOOL = "order_status"
@@ -14,18 +13,17 @@ LISTED = 5
 def order_status(case: Case, order_id: str = "", described: str = "", customer: str = "") -> Result:
     """With no id, it goes by the items named, then the conversation, then the latest orders."""
     if order_id:
-        case.dialogue.order_id = order_id.upper()
+        case.note_order(None)
     if barred := case.barred(customer):
         return barred
     if order_id:
         return _by_id(case, order_id)
-    orders, words = case.owned(Order, customer), plain(described)
+    orders, words = case.owned(Order, customer), names.plain(described)
     listed = orders or []
     meant = names.spelled_out(described, [order.key for order in listed])
     meant = meant or names.named(words, [order.items for order in listed])
     wants_more = customer or {"orders", "other", "all"} & set(words.split())
     remembered = None if meant or wants_more else case.dialogue.order_id
-    # A mistyped number must not stand between somebody and the orders that they do have.
     if remembered and (not orders or case.find(Order, remembered)):
         return _by_id(case, remembered)
     if orders is None:
@@ -34,7 +32,13 @@ def order_status(case: Case, order_id: str = "", described: str = "", customer: 
 
 
 def _by_id(case: Case, order_id: str) -> Result:
-    if order := case.find(Order, order_id):
+    try:
+        order = case.find(Order, order_id)
+    except ToolError:
+        # Nobody can tell whose it is, and the person who takes over has to look it up.
+        case.dialogue.order_id = order_id.upper()
+        raise
+    if order:
         return _report(case, [order])
     return _result("I can't find that order number among your orders. Please check it for a typo.")
 
@@ -43,9 +47,9 @@ def _report(case: Case, orders: list[Order]) -> Result:
     if not orders:
         return _result("I can't find any orders under that email address.")
     if len(orders) == 1:
-        case.dialogue.order_id = orders[0].order_id
+        case.note_order(orders[0])
         return _result(_status(orders[0]))
-    case.dialogue.order_id = None
+    case.note_order(None)
     orders = sorted(orders, key=lambda order: order.shipped_on or date.max, reverse=True)
     heading = f"the latest {LISTED} of {len(orders)}" if orders[LISTED:] else str(len(orders))
     lines = "\n".join(f"- {_status(order)}" for order in orders[:LISTED])

@@ -1,8 +1,11 @@
 from db.tickets import CLAIMED, RESOLVED, STAFF, Ticket
 from pipelines.actions.case import Case
+from pipelines.actions.reading.intents import Reading
 from pipelines.actions.results import CREATE_TICKET, Result
 from pipelines.markup import literal
+from pipelines.messages import Outcome
 from pipelines.tickets.desk import TicketDesk
+from pipelines.tickets.matter import drop_unrelated
 from pipelines.tickets.views import fits
 
 CREATE, STATUS = CREATE_TICKET, "ticket_status"
@@ -11,9 +14,18 @@ NONE, NOT_YOURS = "You have no tickets.", "I can't find that ticket among yours.
 
 
 def create_ticket(case: Case, desk: TicketDesk) -> Result:
+    drop_unrelated(case.dialogue)
     opened = desk.open(case.question, case.dialogue)
     case.dialogue.problem = None
     return Result(opened.text, CREATE)
+
+
+def offer_ticket(case: Case, reading: Reading) -> Result:
+    """All that a model's wish for a ticket gets, since a document could have prompted it."""
+    case.catch_up()
+    case.note_problem(reading.text)
+    case.absorb(reading.text)
+    return Result("", outcome=Outcome.CLARIFIED, offers_ticket=True)
 
 
 def ticket_status(case: Case, desk: TicketDesk, ticket_id: str = "") -> Result:

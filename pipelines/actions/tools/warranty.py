@@ -1,6 +1,5 @@
 """Finding the product that somebody means, and where its warranty stands."""
 
-import re
 from datetime import date
 
 from dateutil.relativedelta import relativedelta
@@ -9,18 +8,12 @@ from db.base import now
 from db.records import Product, key_of
 from pipelines.actions.case import Case
 from pipelines.actions.reading import names
-from pipelines.actions.reading.rules.products import COVER, ITEM
-from pipelines.actions.reading.words import plain
 from pipelines.actions.results import Result
 from pipelines.messages import Outcome
 
 TOOL, LIST = "warranty_status", "list_products"
 LISTED = 10
 NO_PRODUCTS = "I can't find any products under that email address."
-NOUN = re.compile(
-    rf"\bmy (?:new |old |other )?(?!(?:{ITEM}|{COVER}|serial|xref|coverage|"
-    r"new|old|other)\b)(\w+)"
-)
 
 
 def warranty_end(purchased: date, months: int) -> date:
@@ -36,11 +29,11 @@ def warranty_status(case: Case, serial: str = "", described: str = "") -> Result
         return barred
     if serial:
         return _by_serial(case, serial)
-    if picked := _picked(case, described):
-        return _by_serial(case, picked)
     products, remembered = case.products or [], case.dialogue.serial
     candidates = candidates_for(products, described)
-    if not candidates and remembered and "other" in plain(described).split():
+    if not candidates and (picked := _picked(case, described)):
+        return _by_serial(case, picked)
+    if not candidates and remembered and "other" in names.plain(described).split():
         candidates = [product for product in products if product.key != key_of(remembered)]
     if len(candidates) == 1:
         return _status(case, candidates[0])
@@ -50,9 +43,7 @@ def warranty_status(case: Case, serial: str = "", described: str = "") -> Result
         return Result(NO_PRODUCTS, TOOL, private=True, offers_ticket=True)
     if not (remembered or len(products) == 1):
         return _which(case, products)
-    noun = None if candidates else NOUN.search(plain(described))
-    caveat = f"I see no product called “{noun[1]}”, so I went by this one. " if noun else ""
-    return _by_serial(case, remembered or products[0].serial, caveat)
+    return _by_serial(case, remembered or products[0].serial)
 
 
 def is_covered(product: Product) -> bool:
@@ -62,7 +53,7 @@ def is_covered(product: Product) -> bool:
 
 def candidates_for(products: list[Product], described: str) -> list[Product]:
     meant = names.spelled_out(described, [product.key for product in products])
-    meant = meant or names.named(plain(described), [product.product for product in products])
+    meant = meant or names.named(described, [product.product for product in products])
     return [products[position] for position in meant]
 
 
@@ -77,14 +68,14 @@ def list_products(case: Case, customer: str = "") -> Result:
     return Result(text if lines else NO_PRODUCTS, LIST, private=True)
 
 
-def _by_serial(case: Case, serial: str, caveat: str = "") -> Result:
+def _by_serial(case: Case, serial: str) -> Result:
     if product := case.find(Product, serial):
-        return _status(case, product, caveat)
+        return _status(case, product)
     text = "I can't find that serial number among your products. Please check it for a typo."
     return Result(text, TOOL, private=True, offers_ticket=True)
 
 
-def _status(case: Case, product: Product, caveat: str = "") -> Result:
+def _status(case: Case, product: Product) -> Result:
     case.note_serial(product.serial, product.product)
     end = warranty_end(product.purchase_date, product.warranty_months)
     if not product.warranty_months:
@@ -96,7 +87,7 @@ def _status(case: Case, product: Product, caveat: str = "") -> Result:
     whose = "Your" if case.owns(product) else f"{product.email}'s"
     bought = f"It was bought on {product.purchase_date}"
     cover = f" with {product.warranty_months} months of cover" if product.warranty_months else ""
-    text = f"{caveat}{whose} {_name(product)} {state}. {bought}{cover}."
+    text = f"{whose} {_name(product)} {state}. {bought}{cover}."
     return Result(text, TOOL, private=True, offers_ticket=True)
 
 
@@ -113,7 +104,7 @@ def _which(case: Case, products: list[Product]) -> Result:
 
 def _picked(case: Case, described: str) -> str | None:
     """The serial that "the second one" picks from the list that was shown."""
-    choices, position = case.dialogue.choices, names.ordinal(plain(described))
+    choices, position = case.dialogue.choices, names.ordinal(described)
     if choices and position is not None and position < len(choices):
         return choices[position]
     return None

@@ -154,3 +154,12 @@ def test_an_mcp_server_lends_its_tools_and_a_dead_one_harms_nothing(model, talk_
     plugins = [{"mcp": server, "audiences": ["public"]} for server in servers]
     reply = talk_to(tools={"plugins": plugins, "timeout": 60})(IN_STOCK)
     assert (reply.text, reply.tools) == ("3 Glow lamps are in stock.", ("stock_level",))
+
+
+def test_a_plugin_is_reached_by_a_keyword_or_by_a_handover(model, talk_to, shop):
+    using = Say(calls=[STOCK]), "There are 12 Glow in stock [1]."
+    model.will(*using, "USE_TOOL: stock_level", *using)
+    say = talk_to(tools=plugin(tool="shop:stock_level", keywords=["sold out"]))
+    replies = say("Is the Glow lamp sold out?"), say("Any Glow lamps left on the shelf?")
+    assert [reply.tools for reply in replies] == [("stock_level",)] * 2
+    assert [reply.model_calls for reply in replies] == [2, 3]

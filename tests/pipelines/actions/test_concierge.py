@@ -128,7 +128,7 @@ def test_an_offer_lapses_with_a_new_subject_or_with_time(talk_to, monkeypatch):
     say("How do I reset the lamp?")
     say("yes")
     say("where is my order?")
-    monkeypatch.setattr("pipelines.actions.concierge.now", lambda: now() + timedelta(hours=25))
+    monkeypatch.setattr("pipelines.actions.recall.now", lambda: now() + timedelta(hours=25))
     say("yes")
     assert say.tickets == []
 
@@ -287,3 +287,91 @@ def test_a_follow_up_meets_no_dead_end(talk_to, first, then, shown):
     say(first)
     text = say(then).text
     assert [each for each in shown if each in text] == shown
+
+
+@pytest.mark.parametrize(
+    "text", ["order not received", "shipment not arrived", "when will i receive my product"]
+)
+def test_a_terse_message_about_an_order_is_looked_up(say, text):
+    reply = say(text)
+    assert (reply.tools, reply.model_calls) == (("order_status",), 0)
+
+
+def test_a_price_is_not_taken_for_an_order_number(talk_to):
+    assert "LD-10482" in talk_to()("I paid 4999 and my order still has not come").text
+
+
+def test_a_request_spread_over_two_sentences_leaves_no_rest(say):
+    reply = say("I ordered a lamp on Monday. Where is it?")
+    assert reply.text.startswith("Order LD-10482")
+    assert ("rest of your message" in reply.text, reply.model_calls) == (False, 0)
+
+
+@pytest.mark.parametrize("subject", ["my pension contributions", "Kubernetes", "a customs form"])
+def test_a_person_is_fetched_about_any_subject(talk_to, subject):
+    say = talk_to()
+    say("where is order LD-10482?")
+    say(text := f"I want a human about {subject}")
+    assert [(ticket.problem, ticket.order_id) for ticket in say.tickets] == [(text, None)]
+
+
+@pytest.mark.parametrize(
+    ("said", "order_id"),
+    [
+        (["where is order LD-10482?", "yes"], "LD-10482"),
+        (["where is order 10482?", "no thanks", "actually, get me a person"], "LD-10482"),
+        (["has my lamp been shipped?", "I'd like to talk to a person about my order"], "LD-10482"),
+        (["Can I pay for order LD-10482 with goats?", "yes"], "LD-10482"),
+        (["where is order LD-10482?", "Can I pay with goats?", "yes"], None),
+        (["where is order LD-10482?", "Is my thermostat under warranty?", "yes"], None),
+        (["where is order LD-10482?", "How do I reset the lamp?", "I want a human"], None),
+        (["where are my orders?", "yes"], None),
+        (["where is order LD-10655?", "yes"], None),
+        (["where is order LD-10482?", "where is order LD-10655?", "yes"], None),
+        (["Can I pay for order LD-10655 with goats?", "yes"], None),
+        (["please open a ticket for order LD-10655"], None),
+    ],
+)
+def test_a_ticket_takes_only_the_askers_own_order_that_it_is_about(talk_to, said, order_id):
+    say = talk_to()
+    for text in said:
+        say(text)
+    assert [ticket.order_id for ticket in say.tickets] == [order_id]
+
+
+def test_an_order_that_staff_looked_up_is_not_put_on_their_own_ticket(talk_to):
+    say = talk_to()
+    assert "processing" in say("where is order LD-10655?", asker=STAFF).text
+    say("yes", asker=STAFF)
+    assert [ticket.order_id for ticket in say.tickets] == [None]
+
+
+@pytest.mark.parametrize(("pressed", "order_id"), [(0, None), (1, "LD-10482"), (2, None)])
+def test_a_button_takes_the_order_of_its_own_reply_alone(talk_to, pressed, order_id):
+    say = talk_to()
+    texts = "where is order LD-10217?", "where is order LD-10482?", "Can I pay with goats?"
+    reply = [say(text) for text in texts][pressed]
+    ticket = say.app.desk.open_from_exchange(reply.exchange_id, say.usual.asker).ticket
+    assert (ticket.problem, ticket.order_id) == (texts[pressed], order_id)
+
+
+def test_an_offer_stands_only_until_the_bot_says_something_else(talk_to):
+    say = talk_to()
+    assert say("Can I pay with goats?").offers_person
+    say("thanks a million")
+    say("ok")
+    assert say.tickets == []
+
+
+def test_being_told_that_it_did_not_help_keeps_the_question_for_the_ticket(talk_to):
+    say = talk_to()
+    say("How do I reset the lamp?")
+    say("that didn't fix it")
+    say("yes")
+    assert say.tickets[0].summary.endswith(": How do I reset the lamp? that didn't fix it")
+
+
+def test_a_private_topic_reaches_no_tool(talk_to):
+    say = talk_to(voice={"private_topics": ["warranty"]})
+    reply = say("Is my lamp under warranty?")
+    assert (reply.outcome, reply.tools) == ("declined", ())

@@ -2,9 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipelines.actions.reading.follow_ups import accepts, refuses
+from pipelines.actions.reading.answers import accepts, refuses
 from pipelines.actions.reading.intents import read
-from pipelines.actions.reading.words import plain
+from pipelines.actions.reading.names import named
+from pipelines.actions.reading.places import place_in
+from pipelines.actions.reading.references import find_references
 
 REQUESTS = {
     "warranty": """
@@ -81,12 +83,6 @@ REQUESTS = {
         tech support please
         is anyone from the team around?
     """,
-    "unsolved": """
-        that didn't help
-        I already tried that
-        still flickering
-        no luck
-    """,
     "ticket_status": """
         what's the status of my ticket?
         any news on ticket T-12
@@ -151,15 +147,20 @@ def lines(text):
     return [line.strip() for line in text.strip().splitlines()]
 
 
+@pytest.fixture(scope="module")
+def reading(encoders):
+    return lambda text: read(encoders.classifier.classify(text))
+
+
 @pytest.mark.parametrize("intent", REQUESTS)
-def test_requests_are_recognised(intent):
+def test_requests_are_recognised(reading, intent):
     texts = lines(REQUESTS[intent])
-    found = {text: [each.intent for each in read(text).requests] for text in texts}
+    found = {text: [each.intent for each in reading(text).requests] for text in texts}
     assert {text: got for text, got in found.items() if got != [intent]} == {}
 
 
-def test_questions_for_the_documents_are_left_alone():
-    assert [text for text in lines(FOR_THE_DOCUMENTS) if read(text).requests] == []
+def test_questions_for_the_documents_are_left_alone(reading):
+    assert [text for text in lines(FOR_THE_DOCUMENTS) if reading(text).requests] == []
 
 
 @pytest.mark.parametrize(
@@ -174,7 +175,7 @@ def test_questions_for_the_documents_are_left_alone():
     ],
 )
 def test_references_are_found_in_any_format(text, references):
-    assert [(each.text, each.label) for each in read(text).references] == references
+    assert [(each.text, each.label) for each in find_references(text)[0]] == references
 
 
 @pytest.mark.parametrize(
@@ -191,11 +192,30 @@ def test_answers_to_an_offer(texts, meaning):
 
 
 @given(st.text() | st.lists(st.sampled_from(FOR_THE_DOCUMENTS.split())).map(" ".join))
-def test_any_text_is_read_and_references_come_from_it(text):
-    assert all(reference.text in text for reference in read(text).references)
+def test_any_text_is_read_and_references_come_from_it(reading, text):
+    assert all(reference.text in text for reference in reading(text).references)
 
 
-def test_typos_are_mended_and_real_words_are_left_alone():
-    assert plain("warentee garantee pakage") == "warranty guarantee package"
-    words = "germany granted garment take spill faculty prison serbia"
-    assert plain(words) == words
+def test_a_products_name_may_be_mistyped_but_not_be_another_word():
+    products = ["Glow desk lamp", "Hearth thermostat"]
+    assert [named(text, products) for text in ("my lmap", "the thermostta", "lamps")] == [
+        [0],
+        [1],
+        [0],
+    ]
+    assert [named(text, products) for text in ("my ramp", "a lump", "the thermos")] == [[], [], []]
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("is it raining in new york right now?", "New York"),
+        ("forecast for Paris, Texas tomorrow please", "Paris, Texas"),
+        ("weather in the Hague", "Hague"),
+        ("Porto weather", "Porto"),
+        ("how is the weather", ""),
+        ("is it cold in my room", ""),
+    ],
+)
+def test_the_place_is_taken_from_a_question_about_the_weather(text, place):
+    assert place_in(text) == place

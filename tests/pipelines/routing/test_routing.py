@@ -5,6 +5,8 @@ from sqlalchemy import select, update
 
 from db.base import now
 from db.conversations import Conduct
+from pipelines.routing.kinds import Kind
+from pipelines.routing.meaning import CERTAIN, SURE, Guess, Meaning
 from tests.pipelines.asking import ask, stored, teach
 
 
@@ -104,3 +106,23 @@ def test_a_program_or_a_function_need_not_be_code(demo):
         "Please fix the lamp's timer function",
     ):
         assert (text, stored(demo, ask(demo, text)).trace["route"]) != (text, "out_of_scope")
+
+
+def test_abuse_is_known_without_a_list_of_its_words(demo):
+    for text in ("you're a worthless heap of code", "shut your face", "dumbest bot on earth"):
+        assert (text, ask(demo, text).outcome) == (text, "moderated")
+
+
+def test_words_that_only_look_like_insults_lock_nobody_out(demo):
+    for text in ("Fukuoka region", "flame retardant", "Shitterton depot"):
+        assert (text, ask(demo, text, conversation="c").outcome) != (text, "moderated")
+    assert ask(demo, "Do you ship to Canada?", conversation="c").outcome == "answered"
+
+
+def test_only_an_insult_beyond_doubt_counts_towards_a_pause(demo, monkeypatch):
+    doubtful = Meaning(Guess("so slow", Kind.RUDE, (SURE + CERTAIN) / 2))
+    monkeypatch.setattr(demo.answering.classifier, "classify", lambda _: doubtful)
+    replies = [ask(demo, "so slow", conversation="c") for _ in range(3)]
+    assert [(each.outcome, "pausing" in each.text) for each in replies] == [
+        ("moderated", False)
+    ] * 3

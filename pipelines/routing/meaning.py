@@ -1,0 +1,53 @@
+"""What the classifier made of a message."""
+
+from dataclasses import dataclass
+
+from pipelines.routing.kinds import FOR_A_PERSON, SMALL_TALK, Kind, family_of
+from pipelines.turn import Turn
+
+LIKELY, SURE, CERTAIN = 0.5, 0.65, 0.8
+# A mistake here calls in staff or wipes a conversation.
+_COSTLY = (Kind.AFRESH, *FOR_A_PERSON)
+_WANTS_NOTHING = (*SMALL_TALK, Kind.RUDE, Kind.AFRESH, Kind.UNHELPFUL)
+
+
+@dataclass(frozen=True)
+class Guess:
+    text: str
+    kind: Kind = Kind.QUESTION
+    """A question, unless something else is at least likely."""
+    confidence: float = 1
+
+    @property
+    def is_sure(self) -> bool:
+        return self.confidence >= (CERTAIN if self.kind in _COSTLY else SURE)
+
+
+@dataclass(frozen=True)
+class Meaning:
+    whole: Guess
+    clauses: tuple[Guess, ...] = ()
+    """Empty for a message of one clause."""
+
+    @property
+    def gist(self) -> Guess:
+        """What it comes to. Neither a courtesy nor a curse hides what stands beside it."""
+        sure = [each for each in self.clauses if each.is_sure and each.kind is not Kind.PLEA]
+        if all(each.kind in _WANTS_NOTHING for each in self.clauses):
+            return next((each for each in sure if each.kind is Kind.RUDE), self.whole)
+        if self.whole.kind in _WANTS_NOTHING:
+            return next((each for each in sure if each.kind not in _WANTS_NOTHING), self.whole)
+        return self.whole
+
+    def surely_is(self, kind: Kind) -> bool:
+        return self.gist.kind is kind and self.gist.is_sure
+
+    def stands_by(self, guess: Guess) -> bool:
+        """A clause is read out of context, so it needs the whole's agreement or no doubt at all."""
+        agreed = self.whole.kind in family_of(guess.kind)
+        return guess.is_sure and (agreed or guess.confidence >= CERTAIN)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassifiedTurn(Turn):
+    meaning: Meaning

@@ -1,0 +1,29 @@
+"""Multinomial logistic regression, in NumPy alone."""
+
+import numpy as np
+
+from knowledge.encoders import Vectors
+
+_PENALTY = 0.03
+_STEPS = 100
+
+
+def fit(rows: Vectors, targets: Vectors) -> Vectors:
+    """The weights, with a column for each column of the one-hot `targets`.
+
+    There are fewer rows than features, so it solves for a coefficient per row. The loss never
+    curves by more than half the rows' Gram matrix (Böhning's bound), so one inverse scales every
+    step, and Nesterov's momentum does the rest.
+    """
+    gram = rows @ rows.T
+    scale = np.linalg.inv(gram / 2 + _PENALTY * np.eye(len(rows), dtype=np.float32))
+    settled = ahead = np.zeros_like(targets)
+    for step in range(_STEPS):
+        moved = ahead + scale @ (targets - softmax(gram @ ahead) - _PENALTY * ahead)
+        settled, ahead = moved, moved + step / (step + 3) * (moved - settled)
+    return np.asarray(rows.T @ settled, np.float32)
+
+
+def softmax(scores: Vectors) -> Vectors:
+    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=1, keepdims=True))
