@@ -1,8 +1,12 @@
 """What the documents say about the trouble that somebody has with their product."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from db.records import Product
+from knowledge.markdown.blocks import blocks
+from knowledge.markdown.rendering import cells
+from knowledge.search import Passage
 from knowledge.sections import SEPARATOR
 from knowledge.terms import terms, words
 from pipelines.actions.case import Case
@@ -43,9 +47,14 @@ def _remedy(toolbox: Toolbox, case: Case) -> Result | None:
     untelling = named | _terms(VAGUE)
     if not (named and (told := _terms(problem) - untelling)):
         return None
+
+    def is_told(title: str) -> bool:
+        symptom = _terms(title) - untelling
+        return 2 * len(symptom & told) > len(symptom)
+
     findings = toolbox.find(case, f"{product} troubleshooting: {problem}")
     entries = tuple(
-        passage
+        _narrowed(passage, is_told)
         for passage in findings.passages
         if is_remedy(f"{passage.heading}\n{passage.chunk}")
         and named & _terms(f"{passage.heading} {passage.chunk}")
@@ -55,10 +64,18 @@ def _remedy(toolbox: Toolbox, case: Case) -> Result | None:
         return None
     # An entry names its symptom in its first line or in its heading.
     titles = found.text.partition("\n")[0], found.sources[0].section.rpartition(SEPARATOR)[2]
-    symptoms = (_terms(title) - untelling for title in titles)
-    if any(2 * len(symptom & told) > len(symptom) for symptom in symptoms):
+    if any(map(is_told, titles)):
         return replace(found, text=f"This may fix it:\n\n{found.text}")
     return None
+
+
+def _narrowed(passage: Passage, is_told: Callable[[str], bool]) -> Passage:
+    """To the row of the symptom, where the passage has a table of them."""
+    for table in (block for block in blocks(passage.text) if block.kind == "table"):
+        for row in table.units:
+            if any(map(is_told, cells(row)[:1])):
+                return replace(passage, text=f"{table.head}\n{row}")
+    return passage
 
 
 def _terms(text: str) -> set[str]:

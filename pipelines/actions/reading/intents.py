@@ -106,7 +106,8 @@ def _asking(meaning: Meaning) -> list[Guess]:
     clauses = [each for each in meaning.clauses if each.kind in _INTENTS]
     if meaning.whole.kind in _INTENTS:
         return [*clauses, meaning.whole]
-    return [each for each in clauses if each.is_sure]
+    # Within a question, one doubtful clause is no request.
+    return clauses if any(map(meaning.stands_by, clauses)) else []
 
 
 def _request(guess: Guess, firm: bool) -> Request:
