@@ -22,7 +22,7 @@ def samples(homes, folder):
     with ingested(homes, folder) as app:
         replying = app.answering.replying
         for case in read_cases(folder / "questions.jsonl"):
-            findings = replying.search.find(search_for(case))
+            findings = replying.search.find(search_for(app, case))
             if findings.on_topic:
                 is_right = case.is_held_by(replying.quoter.quote(findings).text)
                 signals = astuple(replying.grader.signals(findings))

@@ -18,6 +18,7 @@ def ingested(homes, folder, **settings):
         yield app
 
 
-def search_for(case, *, graded=True):
+def search_for(app, case, *, graded=True):
     question = Batch(None).question(case)
-    return Search(question.text, question.place, question.history, graded=graded)
+    is_symptom = app.answering.classifier.classify(question.text).gist.is_symptom
+    return Search(question.text, question.place, question.history, (), is_symptom, graded)

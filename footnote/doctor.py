@@ -49,6 +49,7 @@ def _model(app: App) -> str:
     model = app.answering.model
     if not model:
         return "none, so answers are quoted; set GEMINI_API_KEY to have them written"
+    app.answering.replying.judge.weigh([("It is ready.", "It is ready.")])
     for fast in (False, True):
         try:
             model.reply(Usage(), [ChatMessage.from_user("Reply with OK.")], fast=fast)

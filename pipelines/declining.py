@@ -1,4 +1,4 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -34,18 +34,12 @@ class Decliner:
     """Says that it has no answer, names the closest sections, and points to a person."""
 
     def __init__(
-        self,
-        speaker: Speaker,
-        prompts: Prompts,
-        searcher: Searcher,
-        privacy: Privacy,
-        offer_person: Callable[[Turn], None],
+        self, speaker: Speaker, prompts: Prompts, searcher: Searcher, privacy: Privacy
     ) -> None:
         self._speaker = speaker
         self._prompts = prompts
         self._searcher = searcher
         self._privacy = privacy
-        self._offer_person = offer_person
 
     @component.output_types(finished=Finished)
     def run(self, refusal: Refusal) -> dict[str, Finished]:
@@ -62,8 +56,6 @@ class Decliner:
             parts = [text, self._listed("closest", related)]
         helps = phrase not in ("code", "private") and turn.question.may_act
         offers = helps and not turn.ticket_id
-        if offers:
-            self._offer_person(turn)
         parts.append(self._next_step(turn) if helps else "")
         text = ("\n\n" if related else " ").join(filter(None, parts))
         reply = Reply(Outcome.DECLINED, text, related=tuple(related), offers_person=offers)

@@ -46,13 +46,14 @@ _CONNECTIONS = (
 
 class Graph:
     def __init__(self, steps: Mapping[str, Any]) -> None:
-        """`steps` are the components, by the names that the connections give them."""
+        """`steps` are the components by name. With no model, there is no reviewer or writer."""
         self._pipeline = Pipeline()
         joiners = {name: BranchJoiner(kind) for name, kind in _JOINERS.items()}
         for name, step in {**steps, **joiners}.items():
             self._pipeline.add_component(name, step)
         for sender, receiver in _CONNECTIONS:
-            self._pipeline.connect(sender, receiver)
+            if {sender.partition(".")[0], receiver} <= steps.keys() | joiners.keys():
+                self._pipeline.connect(sender, receiver)
 
     def run(self, turn: Turn) -> Finished:
         outputs = self._pipeline.run({"classification": {"turn": turn}})

@@ -87,11 +87,13 @@ class Finder:
 
 
 def _search_for(lookup: Lookup, graded: bool) -> Search:
-    question = lookup.turn.question
+    turn, question = lookup.turn, lookup.turn.question
     if lookup.queries:
         first, *others = lookup.queries
         return Search(first, question.place, phrasings=tuple(others), graded=graded)
-    return Search(question.text, question.place, lookup.turn.history, graded=graded)
+    return Search(
+        question.text, question.place, turn.history, is_symptom=turn.is_symptom, graded=graded
+    )
 
 
 def _blended(*rankings: tuple[Passage, ...]) -> tuple[Passage, ...]:

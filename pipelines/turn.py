@@ -48,6 +48,7 @@ class Turn:
     """The ticket that the message was added to."""
     small_talk_if_unanswered: str | None = None
     asks_for_code: bool = False
+    is_symptom: bool = False
     tools: Mapping[str, str] = field(default_factory=dict)
     """What the answering model may hand the message over to: each name, and what it does."""
     handover: str | None = None

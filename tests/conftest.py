@@ -12,9 +12,11 @@ from footnote.app import App
 from footnote.settings import Settings
 from knowledge.encoders.cross_encoder import CrossEncoder
 from knowledge.encoders.embedder import LocalEmbedder
+from knowledge.encoders.entailment import EntailmentModel
 from knowledge.settings import DEFAULT_EMBEDDING_MODEL
 from pipelines.routing.classifier import Classifier
 from pipelines.settings import SearchSettings
+from pipelines.verify.settings import VerifySettings
 from tests.fakes.loopback import serving
 from tests.fakes.models import KEY, FakeModel
 from tests.postgres_server import copy_database
@@ -61,6 +63,7 @@ def encoders():
     return SimpleNamespace(
         embedder=embedder,
         scorer=CrossEncoder(SearchSettings().reranker),
+        judge=EntailmentModel(VerifySettings().judge),
         classifier=Classifier(embedder),
     )
 
@@ -74,6 +77,7 @@ def make_app(encoders):
             app = apps.enter_context(closing(App(Settings(**tables))))
             app.knowledge.local_embedder = encoders.embedder
             app.answering.classifier = encoders.classifier
+            app.answering.replying.judge = encoders.judge
             if app.settings.search.reranker == SearchSettings().reranker:
                 app.answering.replying.scorer = encoders.scorer
             return app

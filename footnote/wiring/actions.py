@@ -29,7 +29,8 @@ def build_concierge(app: "App") -> "Concierge":
         from pipelines.actions.agent import ToolAgent
         from pipelines.actions.plugins import Plugins
 
-        agent = ToolAgent(answering.model, answering.prompts, toolbox, Plugins(settings.tools))
+        judge, plugins = answering.replying.judge, Plugins(settings.tools)
+        agent = ToolAgent(answering.model, judge, answering.prompts, toolbox, plugins)
     elif settings.tools.plugins:
         log.warning("Plugins need a model, so they are off. Set GEMINI_API_KEY or model.base_url.")
     records = RecordStore(app.database, settings.records)

@@ -48,6 +48,6 @@ class Answering:
             "router": Router(answers, voice),
             "small_talk": SmallTalk(speaker, self.memory),
             **self.replying.steps(model, prompts),
-            "decliner": Decliner(speaker, prompts, searcher, privacy, lambda _: None),
+            "decliner": Decliner(speaker, prompts, searcher, privacy),
         }
         return Assistant(Graph(steps), self.memory, prompts, desk)

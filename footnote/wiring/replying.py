@@ -18,6 +18,7 @@ from pipelines.quoting.quote_writer import QuoteWriter
 from pipelines.quoting.quoter import Quoter
 from pipelines.retrieval.crowd import Crowd
 from pipelines.retrieval.findings import Search
+from pipelines.retrieval.follow_ups import FollowUps
 from pipelines.retrieval.grader import Grader
 from pipelines.retrieval.pipeline import SearchPipeline
 from pipelines.retrieval.queries import QueryPlanner
@@ -66,7 +67,7 @@ class Replying:
         settings, searcher = self._settings.search, self._knowledge.searcher
         embedder = self._knowledge.local_embedder
         return SearchPipeline(
-            QueryPlanner(Speller(searcher, embedder.knows)),
+            QueryPlanner(Speller(searcher, embedder.knows), FollowUps(searcher)),
             Retriever(searcher, ReleaseNotes(embedder), settings),
             Reranker(self.scorer, self._crowd, settings),
             self.grader,

@@ -26,6 +26,7 @@ from pipelines.llm import LanguageModel, ModelError
 from pipelines.messages import Outcome
 from pipelines.prompts import Prompts
 from pipelines.turn import Turn, Usage
+from pipelines.verify.judge import Judge
 from pipelines.verify.verifier import Verifier
 
 DONE = re.compile(r"\bDONE\b\.?")
@@ -40,9 +41,15 @@ CLAIMS_A_DEED = re.compile(
 
 class ToolAgent:
     def __init__(
-        self, model: LanguageModel, prompts: Prompts, toolbox: Toolbox, plugins: Plugins
+        self,
+        model: LanguageModel,
+        judge: Judge,
+        prompts: Prompts,
+        toolbox: Toolbox,
+        plugins: Plugins,
     ) -> None:
         self._model = model
+        self._judge = judge
         self._prompts = prompts
         self._toolbox = toolbox
         self._plugins = plugins
@@ -87,7 +94,7 @@ class ToolAgent:
 
     def _written(self, calls: Calls, case: Case, draft: str) -> list[Result]:
         """The model's words if they hold up, or else what they were written from."""
-        verified = Verifier(calls.evidence).verify(draft)
+        verified = Verifier(calls.evidence, self._judge, case.turn.askers_words).verify(draft)
         case.turn = case.turn.noting(removed=tuple(verified.removed))
         bluffs = CLAIMS_A_DEED.search(verified.text) and (
             not calls.plugin_results or "ticket" in verified.text.lower()

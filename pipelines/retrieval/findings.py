@@ -16,6 +16,7 @@ class Search:
     place: Place
     history: tuple[Utterance, ...] = ()
     phrasings: tuple[str, ...] = ()
+    is_symptom: bool = False
     graded: bool = True
     """Whether to rerank and grade. That is most of the time, and a model needs neither."""
 

@@ -15,7 +15,7 @@ from pipelines.settings import AnswerSettings
 _COMPARED = 6
 # By its cosine to the best chunks, a message is on topic from the first, and from the second if
 # they have any of its words.
-_ON_TOPIC = 0.3
+_ON_TOPIC = 0.25
 _MAYBE_ON_TOPIC = 0.18
 
 
@@ -24,11 +24,13 @@ class Signals:
     """What tells that the first section answers. None depends on the size of the corpus."""
 
     relevance: float = 0
-    """The reranker's logit."""
+    """The reranker's logit, if positive. Below that it tells little about a real message."""
     nearness: float = 0
     """Its cosine to the message, averaged with that to the conversation."""
     lead: float = 0
     """How far its score is above the next section's, up to 1."""
+    symptom_lead: float = 0
+    """The same for a symptom, whose search favours troubleshooting sections whatever they say."""
     is_introduction: float = 0
     """It opens a page that the message names, so it is near and leads whatever is asked."""
     introduction_relevance: float = 0
@@ -37,9 +39,14 @@ class Signals:
 
 # A logistic regression, which `python -m benchmarks.grade` fits.
 _WEIGHTS = Signals(
-    relevance=0.04, nearness=6.51, lead=2.53, is_introduction=1.4, introduction_relevance=0.4
+    relevance=0.23,
+    nearness=5.77,
+    lead=2.19,
+    symptom_lead=-1.24,
+    is_introduction=1.33,
+    introduction_relevance=0.39,
 )
-_BIAS = -4.03
+_BIAS = -3.89
 
 
 @component
@@ -65,10 +72,12 @@ class Grader:
             return Signals(is_introduction=1, introduction_relevance=first.relevance or 0)
         wordings = list(dict.fromkeys((search.text, in_context(search))))
         runner_up = next((each for each in others if each.text != first.text), None)
+        lead = min(first.score - runner_up.score, 1) if runner_up else 1
         return Signals(
-            relevance=first.relevance or 0,
+            relevance=max(first.relevance or 0, 0),
             nearness=float(self._corpus.cosines(wordings, [first.chunk]).mean()),
-            lead=min(first.score - runner_up.score, 1) if runner_up else 1,
+            lead=lead,
+            symptom_lead=lead * search.is_symptom,
         )
 
     def _is_on_topic(self, findings: Findings) -> bool:

@@ -7,6 +7,7 @@ from haystack import component
 from knowledge.markdown.sentences import sentences
 from knowledge.spelling import Speller
 from pipelines.retrieval.findings import Search
+from pipelines.retrieval.follow_ups import FollowUps
 
 # The whole post finds more than any part of it, so a part only tips the balance.
 _PART_WEIGHT = 0.3
@@ -23,22 +24,31 @@ class Queries:
 
 @component
 class QueryPlanner:
-    def __init__(self, speller: Speller) -> None:
+    def __init__(self, speller: Speller, follow_ups: FollowUps) -> None:
+        self._follow_ups = follow_ups
         self._speller = speller
 
     @component.output_types(queries=Queries)
     def run(self, search: Search) -> dict[str, Queries]:
+        if whole := self._follow_ups.spelled_out(search):
+            search = replace(search, text=whole, history=())
         typed, pieces = search.text, search.text.split(_FENCE)
         prose = self._speller.corrected(_FENCE.join(pieces[::2]), search.place.scope)
         pieces[::2] = prose.split(_FENCE)
         search = replace(search, text=_FENCE.join(pieces))
         parts = (asking_part(search.text), "\n".join(pieces[1::2]).strip())
         # What looks like a typo may be a name that the documents spell otherwise.
-        wholes = (typed, search.text, in_context(search), *search.phrasings)
+        wholes = (typed, as_documents_put_it(search), in_context(search), *search.phrasings)
         weights = dict.fromkeys(parts, _PART_WEIGHT) | dict.fromkeys(wholes, 1.0)
         weights.pop("", None)
         total = sum(weights.values())
         return {"queries": Queries(search, {text: each / total for text, each in weights.items()})}
+
+
+def as_documents_put_it(search: Search) -> str:
+    """A symptom is rarely told in a manual's words, while the controls that it mentions are."""
+    prefix = "Troubleshooting problem solution: " if search.is_symptom else ""
+    return prefix + search.text
 
 
 def asking_part(text: str) -> str:

@@ -11,6 +11,7 @@ from knowledge.search import Passage
 from pipelines.quoting.excerpts import by_overlap
 from pipelines.retrieval.crowd import Crowd
 from pipelines.retrieval.findings import Findings, Search
+from pipelines.retrieval.queries import as_documents_put_it
 from pipelines.retrieval.scorers import NO_RERANKER, Scorer
 from pipelines.settings import SearchSettings
 
@@ -47,11 +48,11 @@ class Reranker:
     def _reranked(self, search: Search, passages: tuple[Passage, ...]) -> tuple[Passage, ...]:
         with self._crowd.share_of(self._depth) as depth:
             best, rest = passages[:depth], passages[depth:]
-            logits = self._scorer.score(search.text, [each.chunk for each in best])
+            logits = self._scorer.score(as_documents_put_it(search), [each.chunk for each in best])
             read = self._ranked(search, best, logits)
             if depth == self._depth and not search.history and len(search.text) <= _SHORT:
                 top = read[:_READ_BY_LINE]
-                logits = [self._best_line(search.text, passage) for passage in top]
+                logits = [self._best_line(as_documents_put_it(search), passage) for passage in top]
                 read[:_READ_BY_LINE] = self._ranked(search, top, logits)
         return *read, *rest
 

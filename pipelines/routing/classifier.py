@@ -64,6 +64,8 @@ def _guess(text: str, row: Vectors) -> Guess:
     pooled = {kind: sum(own[each] for each in family_of(kind)) for kind in Kind}
     best = max(Kind, key=lambda kind: (pooled[kind], own[kind]))
     kind = best if pooled[best] >= LIKELY else Kind.QUESTION
+    if kind is Kind.SYMPTOM:  # Only the search treats it unlike other questions.
+        return Guess(text, Kind.QUESTION, pooled[kind], is_symptom=True)
     return Guess(text, kind, pooled[kind])
 
 

@@ -5,6 +5,7 @@ class Kind(StrEnum):
     """What a message, or a clause of one, can be. The files in `examples` say what each means."""
 
     QUESTION = auto()
+    SYMPTOM = auto()
     PLEA = auto()
     POINTER = auto()
     NO_PERSON = auto()
@@ -48,7 +49,13 @@ SMALL_TALK = (
 )
 FOR_A_PERSON = (Kind.PERSON, Kind.PERSON_ABOUT)
 FAULTS = (Kind.COMPLAINT, Kind.DEFECT, Kind.ACCIDENT)
-_FAMILIES = (SMALL_TALK, FOR_A_PERSON, FAULTS, (Kind.WARRANTY, Kind.COVER))
+_FAMILIES = (
+    (Kind.QUESTION, Kind.SYMPTOM),
+    SMALL_TALK,
+    FOR_A_PERSON,
+    FAULTS,
+    (Kind.WARRANTY, Kind.COVER),
+)
 
 
 def family_of(kind: Kind) -> tuple[Kind, ...]:

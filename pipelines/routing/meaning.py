@@ -17,6 +17,8 @@ class Guess:
     kind: Kind = Kind.QUESTION
     """A question, unless something else is at least likely."""
     confidence: float = 1
+    is_symptom: bool = False
+    """The question only tells what something is doing wrong."""
 
     @property
     def is_sure(self) -> bool:

@@ -34,4 +34,4 @@ class Router:
         turn = turn.noting(route=Route.QUESTION)
         if turn.history and meaning.surely_is(Kind.UNHELPFUL):
             return {"refusal": Refusal(turn, "unhelpful")}
-        return {"question": turn}
+        return {"question": replace(turn, is_symptom=gist.is_symptom)}

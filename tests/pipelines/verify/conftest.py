@@ -1,14 +1,12 @@
 import pytest
 
-from knowledge.encoders.entailment import EntailmentModel
-from pipelines.verify.settings import VerifySettings
 from pipelines.verify.verifier import Verifier
 from tests.pipelines.verify.helpers import SOURCES, evidence
 
 
 @pytest.fixture(scope="session")
-def judge():
-    return EntailmentModel(VerifySettings().judge)
+def judge(encoders):
+    return encoders.judge
 
 
 @pytest.fixture(scope="session")
