@@ -1,10 +1,13 @@
-"""Fetches the default models ahead of their first use: `python -m footnote.models`."""
+"""Prepares the default models ahead of their first use: `python -m footnote.models`."""
 
 from knowledge.encoders.cache import converted_model
+from knowledge.encoders.embedder import LocalEmbedder
 from knowledge.settings import DEFAULT_EMBEDDING_MODEL
+from pipelines.routing.classifier import Classifier
 from pipelines.settings import SearchSettings
 from pipelines.verify.settings import VerifySettings
 
 if __name__ == "__main__":
     for name in (DEFAULT_EMBEDDING_MODEL, SearchSettings().reranker, VerifySettings().judge):
         print(converted_model(name))
+    Classifier(LocalEmbedder(DEFAULT_EMBEDDING_MODEL))  # Trains it, and caches the weights.

@@ -15,6 +15,7 @@ from pipelines.settings import AnswerSettings
 from pipelines.sources import within_budget
 from pipelines.turn import Turn
 
+# Any search turns up something unread further down, which is not worth a second call.
 _NEWS_DEPTH = 3
 
 
@@ -87,13 +88,12 @@ class Finder:
 
 
 def _search_for(lookup: Lookup, graded: bool) -> Search:
-    turn, question = lookup.turn, lookup.turn.question
+    turn, place = lookup.turn, lookup.turn.question.place
     if lookup.queries:
         first, *others = lookup.queries
-        return Search(first, question.place, phrasings=tuple(others), graded=graded)
-    return Search(
-        question.text, question.place, turn.history, is_symptom=turn.is_symptom, graded=graded
-    )
+        return Search(first, place, phrasings=tuple(others), graded=graded)
+    is_symptom = turn.meaning.gist.is_symptom
+    return Search(turn.question.text, place, turn.history, is_symptom=is_symptom, graded=graded)
 
 
 def _blended(*rankings: tuple[Passage, ...]) -> tuple[Passage, ...]:

@@ -7,6 +7,7 @@ from time import perf_counter
 from typing import Any, Self
 
 from pipelines.messages import Progress, Question, Reply, Utterance
+from pipelines.routing.meaning import Guess, Meaning
 
 
 @dataclass(kw_only=True)
@@ -46,9 +47,10 @@ class Turn:
     on_progress: Progress | None = None
     ticket_id: str | None = None
     """The ticket that the message was added to."""
+    meaning: Meaning = field(default_factory=lambda: Meaning(Guess("")))
+    """What the classifier made of the message."""
     small_talk_if_unanswered: str | None = None
     asks_for_code: bool = False
-    is_symptom: bool = False
     tools: Mapping[str, str] = field(default_factory=dict)
     """What the answering model may hand the message over to: each name, and what it does."""
     handover: str | None = None

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 from time import perf_counter
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from haystack import component
 
@@ -23,7 +23,6 @@ from pipelines.actions.toolbox import Toolbox
 from pipelines.actions.tools import orders, tickets, warranty, weather
 from pipelines.messages import Outcome
 from pipelines.routing.kinds import Kind
-from pipelines.routing.meaning import ClassifiedTurn
 from pipelines.routing.routes import Route
 from pipelines.tickets.matter import mark_of
 from pipelines.turn import Finished, Turn, ms_since
@@ -50,14 +49,14 @@ class Concierge:
         self._agent = agent
         self._patience = timedelta(hours=toolbox.settings.offer_hours)
 
-    @component.output_types(finished=Finished, turn=ClassifiedTurn)
+    @component.output_types(finished=Finished, turn=Turn)
     def run(self, turn: Turn) -> dict[str, Finished | Turn]:
         if not turn.question.may_act:
             return {"turn": turn}
         start = perf_counter()
         dialogue, unseen = recall(self._database, turn.question, self._patience)
         case = Case(turn, dialogue, unseen, self._records)
-        reading = in_context(read(cast(ClassifiedTurn, turn).meaning), dialogue)
+        reading = in_context(read(turn.meaning), dialogue)
         requests = tuple(each for each in reading.requests if self._can_serve(each.intent))
         reading = replace(reading, requests=requests)
         if turn.handover:

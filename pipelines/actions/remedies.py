@@ -1,5 +1,6 @@
 """What the documents say about the trouble that somebody has with their product."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -13,11 +14,11 @@ from pipelines.actions.case import Case
 from pipelines.actions.results import Result, ToolError
 from pipelines.actions.toolbox import Toolbox
 from pipelines.actions.tools import warranty
-from pipelines.retrieval.symptoms import is_remedy
 from pipelines.routing.kinds import Kind
 
 # These say that something is wrong, and not what.
 VAGUE = "problem symptom issue error fault faulty defective broken product received not keeps work"
+_IS_REMEDY = re.compile(r"troubleshoot|^\W*(?:problem|symptom|issue|fault)s?(?::| \|)", re.I | re.M)
 ACCIDENTAL_DAMAGE = "Does the warranty cover accidental damage?"
 DEFECT = "Does the warranty cover a defective product?"
 
@@ -56,7 +57,7 @@ def _remedy(toolbox: Toolbox, case: Case) -> Result | None:
     entries = tuple(
         _narrowed(passage, is_told)
         for passage in findings.passages
-        if is_remedy(f"{passage.heading}\n{passage.chunk}")
+        if _IS_REMEDY.search(f"{passage.heading}\n{passage.chunk}")
         and named & _terms(f"{passage.heading} {passage.chunk}")
     )
     found = toolbox.quote(case, replace(findings, passages=entries, sufficient=bool(entries)))

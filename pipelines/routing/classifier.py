@@ -1,5 +1,6 @@
 """The one model that says what kind of message this is."""
 
+from dataclasses import replace
 from time import perf_counter
 
 from haystack import component
@@ -9,7 +10,7 @@ from knowledge.terms import words
 from pipelines.routing.clauses import clauses, own_words, without_subject
 from pipelines.routing.features import features
 from pipelines.routing.kinds import FOR_A_PERSON, Kind, family_of
-from pipelines.routing.meaning import LIKELY, ClassifiedTurn, Guess, Meaning
+from pipelines.routing.meaning import LIKELY, Guess, Meaning
 from pipelines.routing.regression import softmax
 from pipelines.routing.spelling import Speller
 from pipelines.routing.training import examples, trained_weights
@@ -76,10 +77,10 @@ class Classification:
     def __init__(self, classifier: Classifier) -> None:
         self._classifier = classifier
 
-    @component.output_types(turn=ClassifiedTurn)
-    def run(self, turn: Turn) -> dict[str, ClassifiedTurn]:
+    @component.output_types(turn=Turn)
+    def run(self, turn: Turn) -> dict[str, Turn]:
         start = perf_counter()
         meaning = self._classifier.classify(turn.question.text)
         turn = turn.timed(classify=ms_since(start))
         turn = turn.noting(route_confidence=round(meaning.gist.confidence, 2))
-        return {"turn": ClassifiedTurn(**vars(turn), meaning=meaning)}
+        return {"turn": replace(turn, meaning=meaning)}

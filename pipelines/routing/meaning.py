@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from pipelines.routing.kinds import FOR_A_PERSON, SMALL_TALK, Kind, family_of
-from pipelines.turn import Turn
 
 LIKELY, SURE, CERTAIN = 0.5, 0.65, 0.8
 # A mistake here calls in staff or wipes a conversation.
@@ -48,8 +47,3 @@ class Meaning:
         """A clause is read out of context, so it needs the whole's agreement or no doubt at all."""
         agreed = self.whole.kind in family_of(guess.kind)
         return guess.is_sure and (agreed or guess.confidence >= CERTAIN)
-
-
-@dataclass(frozen=True, kw_only=True)
-class ClassifiedTurn(Turn):
-    meaning: Meaning

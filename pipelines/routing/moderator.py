@@ -10,7 +10,7 @@ from pipelines.messages import Outcome, Question, Reply
 from pipelines.privacy import Privacy
 from pipelines.prompts import Prompts
 from pipelines.routing.kinds import Kind
-from pipelines.routing.meaning import CERTAIN, ClassifiedTurn
+from pipelines.routing.meaning import CERTAIN
 from pipelines.routing.routes import Route
 from pipelines.settings import AnswerSettings
 from pipelines.turn import Finished, Turn
@@ -35,7 +35,7 @@ class Moderator:
         self._cool_down = timedelta(minutes=settings.cool_down_minutes)
 
     @component.output_types(turn=Turn, finished=Finished, refusal=Refusal)
-    def run(self, turn: ClassifiedTurn) -> dict[str, Turn | Finished | Refusal]:
+    def run(self, turn: Turn) -> dict[str, Turn | Finished | Refusal]:
         question = turn.question
         if turn.meaning.surely_is(Kind.RUDE):
             # Only what is beyond doubt counts towards locking somebody out.

@@ -4,7 +4,6 @@ from haystack import component
 
 from pipelines.declining import Refusal
 from pipelines.routing.kinds import ABOUT_THE_BOT, SMALL_TALK, Kind
-from pipelines.routing.meaning import ClassifiedTurn
 from pipelines.routing.routes import Route
 from pipelines.routing.small_talk import Chat
 from pipelines.settings import AnswerSettings, VoiceSettings
@@ -20,7 +19,7 @@ class Router:
         self._voice = voice
 
     @component.output_types(question=Turn, chat=Chat, refusal=Refusal)
-    def run(self, turn: ClassifiedTurn) -> dict[str, Turn | Chat | Refusal]:
+    def run(self, turn: Turn) -> dict[str, Turn | Chat | Refusal]:
         meaning, gist = turn.meaning, turn.meaning.gist
         if gist.kind in SMALL_TALK or meaning.surely_is(Kind.AFRESH):
             turn = turn.noting(route=Route.SMALL_TALK)
@@ -34,4 +33,4 @@ class Router:
         turn = turn.noting(route=Route.QUESTION)
         if turn.history and meaning.surely_is(Kind.UNHELPFUL):
             return {"refusal": Refusal(turn, "unhelpful")}
-        return {"question": replace(turn, is_symptom=gist.is_symptom)}
+        return {"question": turn}

@@ -5,9 +5,10 @@ from threading import Barrier
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import MetaData, Table, select, text
 
-from db.database import Database, head_revision
+from db.conversations import Exchange
+from db.database import Database, connect, head_revision, migrate
 from db.errors import FootnoteError
 from db.schema import full_metadata
 
@@ -63,3 +64,28 @@ def test_a_refused_password_is_not_repeated(postgres):
 def test_a_bad_url_names_its_setting(url):
     with pytest.raises(FootnoteError, match="FOOTNOTE_DATABASE__URL"):
         Database(url)
+
+
+@pytest.mark.both_databases
+def test_an_exchange_of_the_first_format_opens_whole(request, database_url, tmp_path):
+    url = f"sqlite:///{tmp_path / 'first.db'}"
+    if database_url:
+        url = request.getfixturevalue("postgres").new_database("template0")
+    engine = connect(url)
+    with engine.begin() as connection:
+        migrate(connection, "0001")
+        exchanges = Table("exchanges", MetaData(), autoload_with=connection)
+        defaults = {
+            column.name: column.default.arg(None)
+            if column.default.is_callable
+            else column.default.arg
+            for column in Exchange.__table__.columns
+            if column.default and column.name in exchanges.columns
+        }
+        row = {"platform": "slack", "question": "Why?", "reply": "So.", "outcome": "answered"}
+        connection.execute(exchanges.insert().values(defaults | row))
+    engine.dispose()
+
+    with closing(Database(url)) as database, database.read() as session:
+        exchange = session.scalars(select(Exchange)).one()
+    assert (exchange.question, exchange.reply, exchange.related) == ("Why?", "So.", [])

@@ -11,6 +11,7 @@ from aiohttp import web
 KEY = "test-key"
 SIGNATURE = "c2lnbmVk"
 _MOST_EMBEDDINGS = 100
+_USAGE = {"usage": {"prompt_tokens": 90, "completion_tokens": 10, "total_tokens": 100}}
 
 
 @dataclass
@@ -54,6 +55,7 @@ class FakeModel:
         self.requests = []
         self.embedded = []
         self.url = None
+        self.context_characters = 1_000_000
         self.app = web.Application(client_max_size=2**24)
         self.app.router.add_post("/{version}/models/{model}:{method}", self._gemini)
         self.app.router.add_post("/v1/chat/completions", self._openai)
@@ -98,7 +100,10 @@ class FakeModel:
 
     async def _openai(self, http):
         body = await http.json()
-        say = await self._next(Request(body["model"], body))
+        request = Request(body["model"], body)
+        if len(request.text) > self.context_characters:
+            return _error(400, "request exceeds the available context size, try increasing it")
+        say = await self._next(request)
         if say.status != 200:
             return _error(say.status, "Scripted failure.")
         finish = {"STOP": "stop", "SAFETY": "content_filter", "MAX_TOKENS": "length"}[say.finish]
@@ -112,11 +117,12 @@ class FakeModel:
         ]
         if not body.get("stream"):
             message = {"role": "assistant", "content": say.text, "tool_calls": calls or None}
-            return web.json_response(_choice(body, "message", message, finish))
+            return web.json_response(_choice(body, "message", message, finish) | _USAGE)
         chunks = [_choice(body, "delta", {"content": piece}, None) for piece in _pieces(say.text)]
-        return await _stream(
-            http, chunks + ([] if say.breaks else [_choice(body, "delta", {}, finish)])
-        )
+        ending = [_choice(body, "delta", {}, finish)]
+        if body.get("stream_options", {}).get("include_usage"):
+            ending.append(ending[0] | {"choices": []} | _USAGE)
+        return await _stream(http, chunks + ([] if say.breaks else ending))
 
 
 def _unsigned_or_unanswered_call(contents):
@@ -158,7 +164,6 @@ def _choice(body, key, message, finish):
         "created": 0,
         "model": body["model"],
         "choices": [{"index": 0, key: message, "finish_reason": finish}],
-        "usage": {"prompt_tokens": 90, "completion_tokens": 10, "total_tokens": 100},
     }
 
 

@@ -1,11 +1,21 @@
+from itertools import cycle
+
 from db.conversations import Exchange
 from knowledge.access import Scope
-from pipelines.messages import Asker, Place, Question
+from pipelines.messages import Asker, Place, Question, Utterance
+from pipelines.retrieval.findings import Search
 
 
 def ask(app, text, *, audiences=None, user="ana", on_progress=None, **fields):
     place = Place("test", Scope(audiences and frozenset(audiences)))
     return app.assistant.answer(Question(text, place, Asker(user), **fields), on_progress)
+
+
+def find(app, text, *history, audiences=None, **fields):
+    """`history` is what the asker and the bot said in turn."""
+    place = Place("test", Scope(audiences and frozenset(audiences)))
+    said = tuple(map(Utterance, cycle(["user", "assistant"]), history))
+    return app.answering.replying.search.find(Search(text, place, said, **fields))
 
 
 def stored(app, reply):

@@ -1,9 +1,17 @@
 from importlib.resources import files
+from urllib.parse import unquote
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from pipelines.quoting.excerpts import excerpts
+from knowledge.markdown.parsers import inline_parser
+from knowledge.terms import words
+from pipelines.quoting.excerpts import around, pieces_of, with_steps_counted
 from tests.pipelines.asking import ask, stored, teach
+
+FILLER = "The service writes its logs to the journal and rotates them weekly. " * 14
+BLOCKS = [FILLER, "Do so:", "**Bold**", "1. One\n2. Two", "- Item\n" * 90, "```\ncode\n```"]
 
 
 @pytest.mark.parametrize(
@@ -17,7 +25,8 @@ from tests.pipelines.asking import ask, stored, teach
 )
 def test_a_specification_comes_ahead_of_prose_that_names_the_product(demo, question, line):
     reply = ask(demo, question)
-    assert (reply.outcome, reply.text, reply.model_calls) == ("answered", f"{line} [1]", 0)
+    assert (reply.outcome, reply.model_calls) == ("answered", 0)
+    assert f"- {line}" in reply.text
     assert reply.sources[0].section.endswith("> Specifications")
 
 
@@ -87,24 +96,62 @@ def test_a_documents_own_reference_marks_are_not_taken_for_citations(make_app, t
 
 
 def test_steps_that_are_all_numbered_one_are_counted():
-    (steps,) = excerpts("Do this:\n\n1. Open it.\n1. Fill it.\n1. Close it.", set())
-    assert steps.shown == "Do this:\n\n1. Open it.\n2. Fill it.\n3. Close it."
-
-
-def test_an_item_of_a_short_introduced_list_brings_the_others():
-    section = "There are two ways:\n\n- By post\n- By phone"
-    assert {each.shown for each in excerpts(section, {"phone"})} == {section}
+    steps = with_steps_counted("Do this:\n\n1. Open it.\n1. Fill it.\n1. Close it.")
+    assert steps == "Do this:\n\n1. Open it.\n2. Fill it.\n3. Close it."
 
 
 def test_steps_bring_their_warning():
-    found = excerpts("**Warning:** this erases everything.\n\n1. Open it.\n2. Erase it.", set())
-    assert all(each.shown.startswith("**Warning:**") for each in found)
+    pieces = ["**Warning:** this erases everything.", FILLER, "1. Open it.\n2. Erase it."]
+    assert around(pieces, 2, 100) == f"{pieces[0]}\n\n{pieces[2]}"
 
 
-def test_a_question_that_only_names_the_section_gets_no_stray_row():
-    section = (
-        "Load and size both matter.\n\n****\n\n| Size | Limit |\n| - | - |\n| S | 1 |\n| L | 2 |"
+def test_a_short_section_is_quoted_whole(make_app, tmp_path):
+    app = make_app()
+    leave = (
+        "Everybody starts with 20 days a year. You earn one more for each year of service. "
+        "Unused time does not roll over. Vacation days are capped at 27."
     )
-    shown = [each.shown for each in excerpts(section, set())]
-    assert shown[0].startswith("Load and size both matter.")
-    assert not any("**" in each for each in shown)
+    teach(app, tmp_path, handbook=f"# Handbook\n## Vacation\n{leave}\n## Pay\nWe pay monthly.")
+    assert ask(app, "How much vacation do I have?").text == f"{leave} [1]"
+
+
+def test_a_pasted_error_gets_the_fix_beneath_it(make_app, tmp_path):
+    app = make_app()
+    error = "```\nfatal: lock file held by another worker\n```"
+    fix = "Stop the scheduler, then delete `run.pid`."
+    teach(app, tmp_path, ops=f"# Ops\n## Faults\n{FILLER}\n\n{error}\n\n{fix}\n\n{FILLER}")
+    text = ask(app, f"It will not start since last night.\n{error}").text
+    assert f"{error}\n\n{fix}" in text and len(text) < len(FILLER) * 2
+
+
+def test_a_table_beside_prose_is_not_cut_to_a_row(demo):
+    assert "Standard" in ask(demo, "How much is express delivery?").text
+
+
+def test_an_unsure_reply_shows_the_best_passage_and_links_two_more(make_app, tmp_path):
+    app = make_app(answers={"decline_below": 1})
+    manuals = files("footnote.demo") / "company" / "public" / "manuals"
+    app.library.ingest(str(manuals), base_url="https://help.example/a (b)/{path}")
+    reply = ask(app, "How do I reset the lamp?")
+
+    assert (reply.outcome, reply.sources, len(reply.related)) == ("declined", (), 3)
+    assert reply.text.startswith("I'm not sure") and "Keep holding for 10 seconds" in reply.text
+    assert reply.related[0].section == "Glow desk lamp > Factory reset"
+    tokens = inline_parser().parseInline(reply.text)[0].children
+    links = [unquote(each.attrs["href"]) for each in tokens if each.type == "link_open"]
+    assert links == [unquote(each.url) for each in reply.related]
+
+
+def test_an_unsure_reply_is_stored_whole_and_kept_from_outsiders(demo):
+    text = "Is there a dress code for employees in the office?"
+    reply = ask(demo, text, key="once", conversation="c")
+    assert reply.related[0].document == "staff-handbook.md"
+    assert ask(demo, text, key="once") == reply
+    assert "internal" in stored(demo, reply).drew_on
+    assert "handbook" not in str(ask(demo, text, audiences={"public"}).as_json())
+
+
+@given(st.lists(st.sampled_from(BLOCKS), min_size=1, max_size=12), st.integers(100, 600))
+def test_the_pieces_of_a_section_hold_all_of_its_words(shapes, size):
+    section = "\n\n".join(shapes)
+    assert set(words(" ".join(pieces_of(section, size)))) == set(words(section))

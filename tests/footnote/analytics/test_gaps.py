@@ -4,7 +4,7 @@ from sqlalchemy import delete, select
 from db import gaps
 from db.conversations import Exchange
 from db.documents import Section
-from db.feedback import withdraw_vote
+from db.feedback import UP, withdraw_vote
 from db.figures import Filters
 from db.topics import Asked, Cited, Topic
 from tests.footnote.traffic import ask, publish, store, vote
@@ -183,3 +183,11 @@ def test_erasing_exchanges_leaves_nothing_of_them(make_app):
     with app.database.read() as session:
         left = [len(session.scalars(select(table)).all()) for table in (Topic, Asked, Cited)]
     assert left == [1, 1, 0]
+
+
+def test_an_upvote_on_an_unsure_reply_means_that_it_is_no_gap(demo):
+    unsure, off_topic = ask(demo, "Does the Breeze emit ozone?"), ask(demo, "Who wrote Hamlet?")
+    assert unsure.related and len(open_gaps(demo)) == 2
+    for reply in (unsure, off_topic):
+        vote(demo, reply.exchange_id, UP)
+    assert open_gaps(demo) == [["Who wrote Hamlet?"]]

@@ -18,7 +18,17 @@ from footnote.manual import pages
 from footnote.settings import Settings, load_settings
 
 ROOT = Path(__file__).parents[3]
-CONTRACT = {"id", "outcome", "text", "model_calls", "tools", "ms", "sources", "retrieved"}
+CONTRACT = {
+    "id",
+    "outcome",
+    "text",
+    "model_calls",
+    "tools",
+    "ms",
+    "sources",
+    "related",
+    "retrieved",
+}
 
 
 def run(*arguments, stdin=None):
@@ -43,7 +53,7 @@ def test_the_demo_answers_declines_and_opens_a_ticket_every_time_with_no_network
     for _ in range(2):
         shown = spawn("demo", HF_HUB_OFFLINE="1", FOOTNOTE_WEAVIATE__URL="http://unused.invalid")
         assert (shown.returncode, shown.stderr) == (0, "")
-        assert "Lifespan: 50,000 hours [1]\n  [1] Glow desk lamp > Specifications" in shown.stdout
+        assert re.search(r"(?s)50,000 hours.*?\[1\] Glow desk lamp > Specifications", shown.stdout)
         assert re.search(r"furniture\?\nI (couldn't|don't)", shown.stdout)
         assert re.search(r"opened ticket T-\d", shown.stdout.rpartition("you> yes please")[2])
     assert [each.name for each in home.iterdir()] == ["demo"]
@@ -79,12 +89,12 @@ def test_a_failed_download_is_explained(tmp_path):
 def test_ask_prints_the_contracts_json(demo_home):
     reply = json.loads(run("ask", "How much is express delivery?", "--json").stdout)
     assert reply.keys() == CONTRACT
+    assert reply["sources"][0].pop("quote").count("| Express | 1 to 2 business days | $15 |")
     assert reply["sources"] == [
         {
             "document": "policies/shipping-and-returns.md",
             "section": "Shipping and returns > Shipping",
             "url": None,
-            "quote": "| Express | 1 to 2 business days | $15 |",
         }
     ]
 

@@ -5,7 +5,7 @@ from db.conversations import Exchange
 from db.curated import THREAD, CuratedAnswer
 from knowledge.access import Scope
 from pipelines.messages import Outcome, Place, Question
-from pipelines.turn import Turn
+from tests.pipelines.asking import find
 
 QUESTION = "Does the Glow lamp work with Apple HomeKit?"
 ANSWER = "Yes, since firmware 2.4. Open the Home app and scan the code under the base."
@@ -36,7 +36,7 @@ def test_it_wins_over_loosely_related_documents_and_names_its_author(demo):
     reply = ask(demo, PARAPHRASE)
 
     assert "manuals/glow-lamp.md" in before.retrieved
-    assert (reply.text, reply.model_calls) == (f"{ANSWER} [1]", 0)
+    assert (reply.text, reply.model_calls) == (f"**{QUESTION}**\n\n{ANSWER} [1]", 0)
     [source] = reply.sources
     assert (source.document, source.url, reply.retrieved[0]) == ("curated/1", LINK, "curated/1")
     assert source.section == f"{QUESTION} > Answered by Sam, {learned.created_at:%Y-%m-%d}"
@@ -56,6 +56,20 @@ def test_it_leaves_near_misses_alone(demo):
         assert not is_curated(ask(demo, text)), text
 
 
+def test_its_yes_never_stands_alone_after_another_question(demo):
+    learn(demo, question="Do you sell gift cards?", answer="Yes. We sell digital gift cards.")
+    assert ask(demo, "do you sell gift cards").text == "Yes. We sell digital gift cards. [1]"
+    for text in ("Do you sell SD cards?", "Do you sell greeting cards?"):
+        assert not ask(demo, text).text.startswith("Yes"), text
+
+
+def test_a_model_is_offered_it_first_and_may_turn_it_down(model, demo):
+    learn(demo, question="Do you sell gift cards?", answer="Yes. We sell digital gift cards.")
+    model.will("NO_ANSWER")
+    assert ask(demo, "Do you sell SD cards?").outcome is Outcome.DECLINED
+    assert "[1] Do you sell gift cards? > Answered by Sam" in model.requests[0].text
+
+
 def test_it_corrects_a_document_and_the_newer_of_two_counts(demo):
     for percent in (20, 25):
         learn(demo, question="Is there a student discount?", answer=f"Students get {percent}% off.")
@@ -65,7 +79,7 @@ def test_it_corrects_a_document_and_the_newer_of_two_counts(demo):
 def test_a_long_answer_is_quoted_whole(demo):
     answer = "Yes.\n\n- Update the firmware.\n- Open the Home app.\n\n" + "Then wait a while. " * 60
     learn(demo, answer=answer.strip())
-    reply = ask(demo, PARAPHRASE).text
+    reply = ask(demo, QUESTION).text
     assert reply.startswith("Yes.")
     assert reply.count("Then wait a while.") == 60
 
@@ -114,7 +128,7 @@ def test_another_process_sees_each_change_at_once(demo, make_app):
     other = make_app().curator
 
     def found(text):
-        findings = demo.answering.research.find(Turn(terminal_question(text)), text)
+        findings = find(demo, text)
         return findings.sufficient and findings.passages[0].text
 
     written = other.write(QUESTION, ANSWER, "Sam", audience="public")

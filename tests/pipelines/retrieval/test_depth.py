@@ -1,14 +1,10 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
-from dataclasses import replace
 
 import pytest
 
-from bots.terminal import terminal_question
 from pipelines.retrieval.crowd import Crowd
-from pipelines.retrieval.findings import Findings, Search
-from pipelines.turn import Turn
 from tests.pipelines.asking import ask
 
 LIFESPAN = "What is the lifespan of the Glow lamp?"
@@ -31,39 +27,18 @@ class Watched:
         return self._scorer.score(query, texts)
 
 
-def reranked(app, text):
-    research = app.answering.research
-    found = research.retriever.run(Search(Turn(terminal_question(text, None)), text))["findings"]
-    passages = research.reranker.run(found)["findings"].passages
-    return sum(passage.relevance is not None for passage in passages)
-
-
-def test_reading_stops_early_only_where_an_answer_stands_out(demo):
-    assert reranked(demo, LIFESPAN) <= 6 < reranked(demo, "Do you sell garden furniture?")
-
-
-def test_as_many_sections_are_read_as_the_model_is_to_be_given(demo_home, make_app):
-    assert reranked(make_app(answers={"sections": 10}), LIFESPAN) > 6
-
-
-def test_a_remedy_further_down_is_read_though_another_chunk_convinces(demo):
-    query = "The lamp's dial is not working"
-    search = Search(Turn(terminal_question(query, None)), query)
-    found = demo.answering.research.retriever.run(search)["findings"].passages
-    convincing = [replace(each, chunk="The lamp's dial is not working if off.") for each in found]
-    remedy = replace(found[0], section_id="remedy", chunk="Troubleshooting: reseat the dial.")
-
-    findings = Findings(search, (*convincing[:8], remedy))
-    passages = demo.answering.research.reranker.run(findings)["findings"].passages
-    assert [each.relevance is None for each in passages if each.section_id == "remedy"] == [False]
+def test_nothing_is_reranked_for_a_model(model, demo, encoders):
+    demo.answering.replying.scorer = scorer = Watched(encoders.scorer)
+    model.will("The Glow has a lifespan of 50,000 hours [1].")
+    assert (ask(demo, LIFESPAN).outcome, scorer.first_reads) == ("answered", [])
 
 
 def test_a_crowd_is_read_less_deeply_and_still_answered(demo, encoders):
-    demo.answering.scorer = scorer = Watched(encoders.scorer, readers=8)
+    demo.answering.replying.scorer = scorer = Watched(encoders.scorer, readers=8)
     with ThreadPoolExecutor(8) as askers:
         replies = list(askers.map(lambda _: ask(demo, LIFESPAN), range(8)))
 
-    assert sorted(scorer.first_reads) == [4, 4, 4, 4, 6, 6, 6, 6]
+    assert sorted(scorer.first_reads) == [4, 4, 4, 4, 6, 8, 12, 12]
     assert all("50,000 hours" in reply.text for reply in replies)
 
 

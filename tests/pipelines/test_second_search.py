@@ -1,0 +1,73 @@
+from tests.fakes.models import Say
+from tests.pipelines.asking import ask, stored
+
+VAGUE = "Can I send it back if I don't like it?"
+REWRITE = {
+    "question": "Can I return a product for a refund?",
+    "phrasings": ["return policy", "return within days of delivery", "full refund"],
+}
+ANSWER = "You can return any product within 30 days of delivery [1]."
+
+
+FEW = {"sections": 2}
+
+
+def test_the_models_queries_bring_a_second_call_if_they_find_new_sections(
+    model, demo_home, make_app
+):
+    app = make_app(answers=FEW)
+    model.will("NO_ANSWER\nSEARCH_FOR: return a product\nSEARCH_FOR: full refund", ANSWER)
+    reply = ask(app, "I changed my mind about the lamp")
+    assert (reply.text, reply.model_calls) == (ANSWER, 2)
+    assert stored(app, reply).trace["queries"][1:] == ["return a product", "full refund"]
+    assert "SEARCH_FOR" not in model.requests[1].text
+
+
+def test_there_is_no_second_call_for_the_same_sections(model, demo):
+    model.will("NO_ANSWER\nSEARCH_FOR: Glow lamp specifications")
+    reply = ask(demo, "Is the Glow lamp waterproof?")
+    assert (reply.outcome, reply.model_calls, len(reply.related)) == ("declined", 1, 3)
+
+
+def test_there_is_no_third_call(model, demo_home, make_app):
+    model.will("NO_ANSWER\nSEARCH_FOR: student discount", "NO_ANSWER\nSEARCH_FOR: child lock")
+    reply = ask(make_app(answers=FEW), "Is the Glow lamp waterproof?")
+    assert (reply.outcome, reply.model_calls, reply.offers_person) == ("declined", 2, True)
+
+
+def test_a_malformed_rewrite_is_a_fault_of_the_model(model, demo_home, make_app):
+    app = make_app(answers={"always_rewrite": True})
+    model.will("not json", {"wrong": "shape"})
+    reply = ask(app, VAGUE)
+    assert (reply.outcome, stored(app, reply).model_fault) == ("declined", "malformed output")
+
+
+def test_rewriting_can_be_unconditional(model, demo_home, make_app):
+    model.will(REWRITE, ANSWER)
+    reply = ask(make_app(answers={"always_rewrite": True}), "What is the return policy?")
+    assert (reply.text, reply.model_calls) == (ANSWER, 2)
+    assert [each.model for each in model.requests] == ["gemini-3.5-flash-lite", "gemini-3.8-flash"]
+
+
+def test_a_failed_unconditional_rewrite_still_quotes(model, demo_home, make_app):
+    model.otherwise = Say(status=503)
+    reply = ask(make_app(answers={"always_rewrite": True}), "Do you ship to Canada?")
+    assert (reply.outcome, reply.model_calls) == ("answered", 2)
+
+
+def test_a_model_grader_can_stop_an_answer(model, demo_home, make_app):
+    model.will({"answerable": False}, REWRITE, {"answerable": False})
+    reply = ask(make_app(answers={"model_grader": True}), "What is the return policy?")
+    assert (reply.outcome, reply.model_calls) == ("declined", 3)
+
+
+def test_a_question_in_another_language_is_answered_in_it(model, demo_home, make_app):
+    model.will(
+        "NO_ANSWER\nSEARCH_FOR: What is the lifespan of the Glow lamp?",
+        "Die Lampe hat eine Lebensdauer von 50.000 Stunden [1]. <q>Lifespan: 50,000 hours</q>",
+    )
+    reply = ask(
+        make_app(answers={"sections": 1}), "Wie viele Stunden hält die Schreibtischleuchte?"
+    )
+    assert reply.text == "Die Lampe hat eine Lebensdauer von 50.000 Stunden [1]."
+    assert reply.sources[0].quote == "- Lifespan: 50,000 hours"
