@@ -16,10 +16,9 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean, median
 
-from footnote.wiring.verification import load_judge
-
 from benchmarks.memory import peak_megabytes
 from knowledge.encoders.embedder import LocalEmbedder
+from knowledge.encoders.entailment import EntailmentModel
 from knowledge.search import Passage
 from knowledge.settings import DEFAULT_EMBEDDING_MODEL
 from knowledge.terms import content_words
@@ -175,7 +174,7 @@ def main():
     # In a serving process the embedder has already paid for the libraries.
     LocalEmbedder(DEFAULT_EMBEDDING_MODEL).embed_queries(["How long is the warranty?"])
     before = peak_megabytes()
-    judge = Remembering(load_judge(VerifySettings()))
+    judge = Remembering(EntailmentModel(VerifySettings().judge))
     for folder in map(Path, sys.argv[1:]):
         measure = measure_judged if (folder / "answers.jsonl").exists() else measure_references
         measure(folder, judge)

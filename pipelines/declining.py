@@ -78,8 +78,8 @@ class Decliner:
 def _from_different_pages(passages: Sequence[Passage]) -> list[Passage]:
     """A link to one section leads to its neighbours too."""
     best = passages[:_LOOKED_AT]
-    pages_first = [*unique_everseen(best, key=lambda each: each.document), *best]
-    return take(_RELATED, unique_everseen(pages_first, lambda each: (each.document, each.heading)))
+    chosen = [*unique_everseen(best, lambda each: each.document), *best]
+    return take(_RELATED, unique_everseen(chosen, lambda each: (each.document, each.heading)))
 
 
 def _citation(passage: Passage) -> Citation:

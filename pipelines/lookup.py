@@ -6,8 +6,10 @@ from haystack import component
 from more_itertools import interleave_longest, unique_everseen
 
 from knowledge.search import Passage
+from knowledge.terms import terms
 from pipelines.declining import Refusal
 from pipelines.retrieval.findings import Findings, Search
+from pipelines.retrieval.follow_ups import points_back
 from pipelines.retrieval.pipeline import SearchPipeline
 from pipelines.routing.routes import Route
 from pipelines.routing.small_talk import Chat
@@ -35,6 +37,8 @@ class Lookup:
     declined: Findings | None = None
     """What the model has already read, and found no answer in."""
     must_quote: bool = False
+    cited: Passage | None = None
+    """The source of a model's answer that failed its check, and so the best one to quote."""
 
 
 @component
@@ -58,6 +62,10 @@ class Finder:
         # Small talk must cost no call, so the grade settles a doubt about it.
         graded = not writes or bool(turn.small_talk_if_unanswered)
         findings = self._search.find(_search_for(lookup, graded))
+        if graded and not findings.sufficient:
+            findings = self._as_a_new_subject(findings) or findings
+        if lookup.cited:
+            findings = _starting_with(lookup.cited, findings)
         turn = findings.noted_on(turn)
         if kind := turn.small_talk_if_unanswered:
             if not findings.sufficient:
@@ -71,6 +79,16 @@ class Finder:
             return {"for_quoting": Found(turn, findings)}
         shown = replace(findings, passages=self._for_model(findings))
         return {"for_model": Found(turn, shown, is_rephrased=bool(lookup.queries))}
+
+    def _as_a_new_subject(self, doubtful: Findings) -> Findings | None:
+        """The conversation misleads the search where the message has left it behind."""
+        search = doubtful.search
+        if not (search.history and doubtful.passages) or points_back(search.text):
+            return None
+        alone = self._search.find(replace(search, history=()))
+        first, said = doubtful.passages[0], set(terms(search.history[-1].text))
+        is_last_answer = said <= set(terms(f"{first.heading} {first.text}"))
+        return alone if alone.sufficient or is_last_answer or not alone.on_topic else None
 
     def _second_chance(
         self, turn: Turn, declined: Findings, findings: Findings
@@ -94,6 +112,14 @@ def _search_for(lookup: Lookup, graded: bool) -> Search:
         return Search(first, place, phrasings=tuple(others), graded=graded)
     is_symptom = turn.meaning.gist.is_symptom
     return Search(turn.question.text, place, turn.history, is_symptom=is_symptom, graded=graded)
+
+
+def _starting_with(cited: Passage, findings: Findings) -> Findings:
+    """The grade holds only for the section that the search put first."""
+    if findings.passages and findings.passages[0].section_id == cited.section_id:
+        return findings
+    passages = _blended((cited,), findings.passages)
+    return replace(findings, passages=passages, on_topic=True, sufficient=False)
 
 
 def _blended(*rankings: tuple[Passage, ...]) -> tuple[Passage, ...]:

@@ -13,7 +13,7 @@ from pipelines.markup import literal
 from pipelines.messages import Outcome, Progress, Reply
 from pipelines.prompts import Prompts
 from pipelines.turn import Finished, Turn, Usage, ms_since
-from pipelines.verify.draft import without_citations
+from pipelines.verify.draft import statements, without_citations
 from pipelines.verify.evidence import Evidence
 from pipelines.verify.inventions import invented
 from pipelines.verify.judge import Judge
@@ -57,7 +57,9 @@ class Writer:
             return {"lookup": Lookup(turn, draft.queries, found.findings)}
         if draft.declines or not verified.removed:
             return {"refusal": Refusal(turn, closest=passages)}
-        return {"lookup": Lookup(turn, must_quote=True)}
+        numbers = (number for each in statements(draft.answer) for number in each.cited)
+        cited = next((passages[at - 1] for at in numbers if 0 < at <= len(evidence)), None)
+        return {"lookup": Lookup(turn, must_quote=True, cited=cited)}
 
     def _write(
         self, found: Found, evidence: list[Evidence], usage: Usage

@@ -1,11 +1,11 @@
-"""An ellipsis such as "And the thermostat?" asks the last question of another subject."""
+"""Messages that lean on the conversation, as their grammar shows."""
 
 import re
 
 from knowledge.access import Scope
 from knowledge.search import Searcher
 from knowledge.sections import title_of
-from knowledge.terms import terms
+from knowledge.terms import terms, words
 from pipelines.curated.likeness import names_in
 from pipelines.retrieval.findings import Search
 
@@ -14,7 +14,14 @@ _ELLIPSIS = re.compile(
     r"(?: (?:for|on|with))? (?:the |my )?([\w -]{1,40})\??",
     re.I,
 )
+_ANAPHORS = frozenset({"it", "its", "this", "that", "they", "them", "these", "those", "one"})
 _LOOKED_AT = 5
+
+
+def points_back(text: str) -> bool:
+    return len(terms(text)) < 2 or bool(
+        _ANAPHORS.intersection(words(text)) or _ELLIPSIS.match(text)
+    )
 
 
 class FollowUps:
@@ -22,7 +29,10 @@ class FollowUps:
         self._searcher = searcher
 
     def spelled_out(self, search: Search) -> str | None:
-        """The last question with its subject replaced, where both are titles or both are names."""
+        """ "And the thermostat?" as the last question with its subject replaced.
+
+        Both subjects must be the titles of pages, or both must be names.
+        """
         asked = [each.text for each in search.history if each.role == "user"]
         whole = [each for each in asked if not _ELLIPSIS.fullmatch(each)]
         if not (whole and (ellipsis := _ELLIPSIS.fullmatch(search.text))):

@@ -18,7 +18,7 @@ _ABOUT_VERSIONS = (
     "When was this feature released?",
     "Where is the changelog?",
 )
-_NEAR = 0.4
+_NEAR = 0.28
 _SHARE_KEPT = 0.6
 
 

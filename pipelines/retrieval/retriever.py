@@ -9,6 +9,7 @@ from knowledge.search import Passage, Searcher
 from knowledge.sections import title_of
 from knowledge.terms import content_words, terms
 from pipelines.retrieval.findings import Findings, Search
+from pipelines.retrieval.follow_ups import points_back
 from pipelines.retrieval.queries import Queries
 from pipelines.retrieval.release_notes import ReleaseNotes
 from pipelines.settings import SearchSettings
@@ -45,7 +46,8 @@ class Retriever:
         passages = _with_exact_matches(
             search.text, self._searcher.passages(best, search.place.scope)
         )
-        passages = _with_the_page_in_hand(search, passages)
+        if search.history and points_back(search.text):
+            passages = _with_the_page_in_hand(search, passages)
         passages = self._release_notes.demoted(search.text, passages)
         passages.sort(key=lambda passage: -passage.score)
         return {"findings": Findings(search, tuple(passages)).timed("retrieve", start)}
@@ -71,7 +73,7 @@ def _with_the_page_in_hand(search: Search, passages: list[Passage]) -> list[Pass
         return bool(title) and named.issuperset(title)
 
     return [
-        replace(each, score=each.score + _NAMED_BONUS) if named and is_named(each) else each
+        replace(each, score=each.score + _NAMED_BONUS) if is_named(each) else each
         for each in passages
     ]
 

@@ -1,16 +1,18 @@
 """What the asker wrote. A reply may repeat it as theirs, but it proves nothing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import filterfalse
+from itertools import filterfalse, pairwise
 
 from knowledge.contacts import DOMAIN
 from knowledge.markdown.sentences import sentences
-from knowledge.terms import terms, words
+from knowledge.terms import stem, terms, words
 from pipelines.verify.facts import facts, is_figure, known_facts
 from pipelines.verify.quantities import quantities
 
 _SECOND_PERSON = {"you", "your", "yours"}
+_OWNERS = {"my", "our"}
 # Words after "your". In "your server at 10.0.3.4" the address is theirs; "your fee is $5" is news.
 _NAME_WITHIN = 4
 _FIGURE_WITHIN = 2
@@ -43,6 +45,12 @@ class Asker:
 
     def wrote(self, text: str) -> bool:
         return " ".join(text.split()) in " ".join(self.text.split())
+
+    def calls_theirs(self, phrase: Sequence[str]) -> bool:
+        """After "my VPS", a reply may put "the VPS" where a document says "a node"."""
+        named = set(terms(" ".join(phrase)))
+        owned = {stem(word) for owner, word in pairwise(words(self.text)) if owner in _OWNERS}
+        return bool(named) and named <= owned
 
     def repeated_in(self, sentence: str, known: set[str]) -> set[str]:
         """Their facts that a sentence gives as theirs, or holds against a `known` figure."""

@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 from string import punctuation
 
 from knowledge.terms import stem, terms, words
+from pipelines.verify.asker import Asker
 from pipelines.verify.judge import Pair
 from pipelines.verify.premises import Premise
 from pipelines.verify.quantities import NUMBER_WORDS, quantities
@@ -37,11 +38,11 @@ def changed_bounds(premise: Premise) -> Iterator[Pair]:
             yield _FRAME.format(new), _FRAME.format(old)
 
 
-def changed_words(premise: Premise) -> Iterator[Pair]:
+def changed_words(premise: Premise, asker: Asker) -> Iterator[Pair]:
     """A few words of a line, and the same with the claim's change."""
     said = premise.claim.split()[:_LONGEST_COMPARED]
     for _, line in premise.lines:
-        yield from _changes(line.text.split()[:_LONGEST_COMPARED], said, premise.text)
+        yield from _changes(line.text.split()[:_LONGEST_COMPARED], said, premise.text, asker)
 
 
 def _bounds(text: str) -> defaultdict[str, set[str]]:
@@ -55,7 +56,7 @@ def _bounds(text: str) -> defaultdict[str, set[str]]:
     return found
 
 
-def _changes(given: list[str], said: list[str], premise: str) -> Iterator[Pair]:
+def _changes(given: list[str], said: list[str], premise: str, asker: Asker) -> Iterator[Pair]:
     edits = SequenceMatcher(None, _keys(given), _keys(said)).get_opcodes()
     for at, (kind, start, end, first, last) in enumerate(edits):
         if kind == "equal":
@@ -63,14 +64,14 @@ def _changes(given: list[str], said: list[str], premise: str) -> Iterator[Pair]:
         old, new = given[start:end], said[first:last]
         before = given[edits[at - 1][1] : start] if at else []
         after = given[end : edits[at + 1][2]] if at + 1 < len(edits) else []
-        if negations(*old) != negations(*new):
-            # "Does not need" against "needs" takes a word more.
-            is_telling = max(len(old), len(new)) <= _LONGEST_CHANGE + (kind == "replace")
-        else:
-            # Where the premise has the new words too, the claim has only moved to another line.
-            spot = said[first : last + 1] if after else said[first - 1 : last]
-            is_swap = kind == "replace" and max(len(old), len(new)) <= _LONGEST_CHANGE
-            is_telling = is_swap and not _holds(premise, spot)
+        # "Does not need" against "needs" takes a word more.
+        is_turned = negations(*old) != negations(*new)
+        longest = _LONGEST_CHANGE + (is_turned and kind == "replace")
+        is_telling = (is_turned or kind == "replace") and max(len(old), len(new)) <= longest
+        # Where the premise has the new words too, the claim has only moved to another line.
+        spot = said[first : last + 1] if after else said[first - 1 : last]
+        if (new and _holds(premise, spot)) or (not is_turned and asker.calls_theirs(new)):
+            continue
         # With a negation elsewhere in only one of them, opposite words may mean the same.
         is_alike = negations(*given[:start], *given[end:]) == negations(*said[:first], *said[last:])
         if is_telling and is_alike and len(terms(" ".join(before + after))) >= _LEAST_SHARED_TERMS:

@@ -41,7 +41,7 @@ class Case:
         return cls(
             whole=(premise.text, premise.claim),
             bounds=tuple(islice(changed_bounds(premise), _MOST_BOUNDS)),
-            changes=tuple(islice(changed_words(premise), _MOST_CHANGES)),
+            changes=tuple(islice(changed_words(premise, asker), _MOST_CHANGES)),
             is_turned=negations(premise.claim) != negations(premise.closest.text),
             familiarity=_familiarity(premise, asker),
             supporters=supporters,

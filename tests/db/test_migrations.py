@@ -76,11 +76,9 @@ def test_an_exchange_of_the_first_format_opens_whole(request, database_url, tmp_
         migrate(connection, "0001")
         exchanges = Table("exchanges", MetaData(), autoload_with=connection)
         defaults = {
-            column.name: column.default.arg(None)
-            if column.default.is_callable
-            else column.default.arg
-            for column in Exchange.__table__.columns
-            if column.default and column.name in exchanges.columns
+            name: default.arg(None) if default.is_callable else default.arg
+            for name in (column.name for column in exchanges.columns)
+            if (default := Exchange.__table__.columns[name].default)
         }
         row = {"platform": "slack", "question": "Why?", "reply": "So.", "outcome": "answered"}
         connection.execute(exchanges.insert().values(defaults | row))

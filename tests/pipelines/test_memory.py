@@ -34,7 +34,10 @@ def test_the_last_question_can_be_asked_of_another_product(demo):
 def test_a_change_of_subject_is_not_dragged_back(demo):
     ask(demo, "How do I reset the lamp?", conversation="c")
     assert "$15" in ask(demo, "How much is express delivery?", conversation="c").text
-    assert ask(demo, "Who painted the Mona Lisa?", conversation="c").outcome == "declined"
+    off_topic = ask(demo, "Who painted the Mona Lisa?", conversation="c")
+    assert (off_topic.outcome, off_topic.related) == ("declined", ())
+    ask(demo, "How do I replace the filter in the Breeze?", conversation="c")
+    assert "back cover" not in ask(demo, "Do you sell garden furniture?", conversation="c").text
 
 
 def test_the_window_holds_the_last_turns_each_stored_once(demo_home, make_app):

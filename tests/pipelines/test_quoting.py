@@ -131,7 +131,7 @@ def test_a_table_beside_prose_is_not_cut_to_a_row(demo):
 def test_an_unsure_reply_shows_the_best_passage_and_links_two_more(make_app, tmp_path):
     app = make_app(answers={"decline_below": 1})
     manuals = files("footnote.demo") / "company" / "public" / "manuals"
-    app.library.ingest(str(manuals), base_url="https://help.example/a (b)/{path}")
+    app.library.ingest(str(manuals), base_url="https://help.example/a(b/{path}")
     reply = ask(app, "How do I reset the lamp?")
 
     assert (reply.outcome, reply.sources, len(reply.related)) == ("declined", (), 3)

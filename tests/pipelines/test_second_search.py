@@ -12,9 +12,7 @@ ANSWER = "You can return any product within 30 days of delivery [1]."
 FEW = {"sections": 2}
 
 
-def test_the_models_queries_bring_a_second_call_if_they_find_new_sections(
-    model, demo_home, make_app
-):
+def test_queries_that_find_new_sections_bring_a_second_call(model, demo_home, make_app):
     app = make_app(answers=FEW)
     model.will("NO_ANSWER\nSEARCH_FOR: return a product\nSEARCH_FOR: full refund", ANSWER)
     reply = ask(app, "I changed my mind about the lamp")
@@ -63,11 +61,9 @@ def test_a_model_grader_can_stop_an_answer(model, demo_home, make_app):
 
 def test_a_question_in_another_language_is_answered_in_it(model, demo_home, make_app):
     model.will(
-        "NO_ANSWER\nSEARCH_FOR: What is the lifespan of the Glow lamp?",
-        "Die Lampe hat eine Lebensdauer von 50.000 Stunden [1]. <q>Lifespan: 50,000 hours</q>",
+        "NO_ANSWER\nSEARCH_FOR: how much is express delivery",
+        "Der schnelle Versand kostet $15 [1]. <q>1 to 2 business days | $15</q>",
     )
-    reply = ask(
-        make_app(answers={"sections": 1}), "Wie viele Stunden hält die Schreibtischleuchte?"
-    )
-    assert reply.text == "Die Lampe hat eine Lebensdauer von 50.000 Stunden [1]."
-    assert reply.sources[0].quote == "- Lifespan: 50,000 hours"
+    reply = ask(make_app(answers={"sections": 1}), "Was kostet der schnelle Versand?")
+    assert reply.text == "Der schnelle Versand kostet $15 [1]."
+    assert reply.sources[0].quote == "| Express | 1 to 2 business days | $15 |"

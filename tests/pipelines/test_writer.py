@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.fakes.models import Say
@@ -210,3 +212,16 @@ def test_a_context_that_is_too_small_gets_fewer_sources(model, demo_home, make_a
     reply = ask(app, QUESTION)
     assert reply.text == QUOTED
     assert "too small" in stored(app, reply).model_fault
+
+
+def test_a_failed_answer_gives_way_to_the_section_that_it_cited(model, demo):
+    returns = "Shipping and returns > Returns"
+
+    def wrongly(request):
+        number = re.search(rf"\[(\d+)\] {returns}", request.text)[1]
+        return f"You can return it within 90 days [{number}]."
+
+    model.will(wrongly)
+    reply = ask(demo, "Can I send it back if I don't like it?")
+    assert (reply.outcome, reply.related[0].section) == ("declined", returns)
+    assert "within 30 days" in reply.text

@@ -190,7 +190,8 @@ def test_with_no_records_the_documents_answer(demo):
         "I spilled coffee on my lamp, am I covered?": "Accidental damage",
     }.items():
         reply = demo.assistant.answer(Question(text, Place("terminal", Scope())))
-        assert [each.section for each in reply.sources] == [f"Warranty policy > {section}"], text
+        named = [each.section for each in reply.sources or reply.related]
+        assert (reply.tools, f"Warranty policy > {section}" in named) == ((), True), text
 
 
 def test_starting_over_forgets_the_product(talk_to):

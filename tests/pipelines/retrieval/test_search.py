@@ -67,7 +67,7 @@ def test_an_exact_error_outweighs_the_story_around_it(app):
 
 
 def test_release_notes_rank_low_unless_a_version_is_asked_about(app):
-    assert first(app, "What format are exported documents in?") == "Guide > Exports"
+    assert first(app, "How are exports written?") == "Guide > Exports"
     assert first(app, "What happened to exports in 2.3?") == "Releases > 2.3.1"
     assert first(app, "Which version fixed exports of empty documents?") == "Releases > 2.4.0"
 

@@ -54,3 +54,9 @@ def test_the_askers_own_case_may_be_repeated(verify, asked, reply):
 )
 def test_the_asker_is_no_source(verify, asked, reply):
     assert verify(reply, sources=SOURCES, asked=asked).text == ""
+
+
+def test_the_askers_own_thing_may_stand_where_a_source_has_a_general_word(verify):
+    sources = {"Relay > Exit": "Enrol a host and let it announce itself as a gateway."}
+    reply = "Enrol the NAS and let it announce itself as a gateway [1]."
+    assert verify(reply, sources=sources, asked="How do I set up my NAS?").removed == []
