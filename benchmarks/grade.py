@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.sets import ingested, search_for
 from footnote.evaluation.cases import read_cases
-from pipelines.retrieval.grader import Signals
+from pipelines.retrieval.grader import CAUTION, Signals
 
 
 def samples(homes, folder):
@@ -46,7 +46,8 @@ def fitted(sets):
 def main(homes, folders):
     sets = {folder.name: samples(homes, folder) for folder in folders}
     for name, rows in sets.items():
-        sent = rows[:, :-2] @ fitted([each for key, each in sets.items() if key != name]) >= 0
+        weights = fitted([each for key, each in sets.items() if key != name])
+        sent = rows[:, :-2] @ weights >= CAUTION
         answerable, right = rows[:, -2] > 0, rows[:, -1] > 0
         print(
             f"{name}: precision {right[sent].mean():.2f} of {sent.sum()}, "

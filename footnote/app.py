@@ -9,10 +9,12 @@ from footnote.analytics.insights import Analytics
 from footnote.settings import Settings
 from footnote.wiring.actions import build_concierge, build_desk
 from footnote.wiring.knowledge import Knowledge
+from knowledge.access import Scope
 from knowledge.lazy import made_once
 from knowledge.library import Library
 from pipelines.curated.curator import Curator
-from pipelines.messages import Answerer
+from pipelines.messages import Answerer, Place
+from pipelines.retrieval.findings import Search
 from pipelines.tickets.desk import TicketDesk
 
 if TYPE_CHECKING:
@@ -65,12 +67,19 @@ class App:
     def warm_up(self) -> None:
         """Loads the models and the vectors, so that the first question waits for neither."""
         answering = self.answering
-        # One core loads the classifier, or at the first start trains it, while
-        # another imports the model's client.
+        has_model = bool(self.settings.model.base_url or self.settings.gemini_api_key)
+
+        def load_local_models() -> None:
+            # Nothing here may run Haystack, whose lazy imports fail in two threads at once.
+            _ = answering.classifier, has_model and answering.replying.judge
+            self.knowledge.searcher.scores("ready", Scope(), vector_weight=1, limit=1)
+
+        # One core does that while another imports the language model's client.
         with ThreadPoolExecutor(1) as beside:
-            classifier = beside.submit(lambda: answering.classifier)
-            _ = answering.model, classifier.result(), self.assistant
-        answering.replying.warm_up()
+            loading = beside.submit(load_local_models)
+            _ = answering.model, loading.result(), self.assistant
+        rehearsal = Search("Is everything ready?", Place("terminal", Scope()), graded=not has_model)
+        answering.replying.search.find(rehearsal)
 
     def close(self) -> None:
         if "concierge" in vars(self):

@@ -16,6 +16,9 @@ def within_budget(passages: Sequence[Passage], count: int, characters: int) -> t
     """The best `count` that fit into so many characters, and at least a part of the first."""
     chosen: list[Passage] = []
     for rank, passage in enumerate(passages[:count]):
+        # Parsing is most of a question's time, so what cannot fit is passed over first.
+        if chosen and len(passage.chunk.partition("\n")[2]) > characters:
+            continue
         if not passage.whole and (rank >= _GIVEN_WHOLE or _size(passage) > characters):
             passage = _part_found(passage)
         if (size := _size(passage)) <= characters or not chosen:

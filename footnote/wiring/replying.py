@@ -3,7 +3,6 @@ from typing import Any
 from db.database import Database
 from footnote.settings import Settings
 from footnote.wiring.knowledge import Knowledge
-from knowledge.access import Scope
 from knowledge.corpus import Corpus
 from knowledge.encoders.entailment import EntailmentModel
 from knowledge.lazy import made_once
@@ -11,13 +10,11 @@ from knowledge.spelling import Speller
 from pipelines.curated.matcher import CuratedMatcher
 from pipelines.llm import LanguageModel
 from pipelines.lookup import Finder, FirstLookup
-from pipelines.messages import Place
 from pipelines.privacy import Privacy, Redactor
 from pipelines.prompts import Prompts
 from pipelines.quoting.quote_writer import QuoteWriter
 from pipelines.quoting.quoter import Quoter
 from pipelines.retrieval.crowd import Crowd
-from pipelines.retrieval.findings import Search
 from pipelines.retrieval.follow_ups import FollowUps
 from pipelines.retrieval.grader import Grader
 from pipelines.retrieval.pipeline import SearchPipeline
@@ -86,6 +83,3 @@ class Replying:
             steps["reviewer"] = Reviewer(model, prompts, answers)
             steps["writer"] = Writer(model, self.judge, prompts)
         return steps
-
-    def warm_up(self) -> None:
-        self.search.find(Search("Is everything ready?", Place("terminal", Scope())))

@@ -1,6 +1,7 @@
 import json
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from knowledge.lazy import made_once
 # The marks of code and tables, not those of sentences and numbers.
 _SYNTAX = re.compile(r"""[-"#&()*+/:;<=>@[\\\]^_`{|}~]|[.,](?=[^\s\d])""")
 _SYNTAX_IN_PROSE = 0.04
+_RECENT = 16
 
 
 class LocalEmbedder:
@@ -22,6 +24,8 @@ class LocalEmbedder:
         self._model = model
         self._query_prefix = query_prefix
         self._document_prefix = document_prefix
+        # Several steps want the vector of the question in hand.
+        self._embed_query = lru_cache(_RECENT)(lambda text: self._embed(query_prefix, [text], None))
         # Cached vectors go by this name, so it holds all that would make them incomparable.
         # Those made with and without marks compare well, and are not worth embedding again.
         self.name = model_version(model) + (
@@ -32,6 +36,8 @@ class LocalEmbedder:
         return self._embed(self._document_prefix, list(map(_without_syntax, texts)), give_way)
 
     def embed_queries(self, texts: Sequence[str]) -> Vectors:
+        if len(texts) == 1:
+            return self._embed_query(texts[0]).copy()
         return self._embed(self._query_prefix, texts, None)
 
     def knows(self, word: str) -> bool:

@@ -39,6 +39,8 @@ def plain(markdown: str) -> str:
     return "\n".join(" ".join(line.split()) for line in lines if line.strip(" |\t"))
 
 
+# A section is rendered once to be measured for a prompt, and again to go into it.
+@lru_cache(maxsize=64)
 def readable(markdown: str, page_url: str | None = None) -> str:
     """Markdown without needless escapes, tags, images or links that lead nowhere from a chat."""
     pieces: list[str] = []
@@ -119,5 +121,7 @@ def _absolute(target: str, page_url: str | None) -> str | None:
     return address if address.startswith(("http://", "https://", "mailto:")) else None
 
 
+# The lines of a long section are read as plain text and then as Markdown.
+@lru_cache(maxsize=128)
 def _inline_tokens(line: str) -> list[Token]:
     return inline_parser().parseInline(line)[0].children or []

@@ -47,6 +47,8 @@ _WEIGHTS = Signals(
     introduction_relevance=0.39,
 )
 _BIAS = -3.89
+CAUTION = 0.2
+"""Taken off the fitted odds' logarithm: a wrong answer costs more than an unsure right one."""
 
 
 @component
@@ -104,4 +106,4 @@ def _is_introduction_to(message: str, passage: Passage) -> bool:
 
 def _grade(signals: Signals) -> float:
     weighted = zip(astuple(_WEIGHTS), astuple(signals), strict=True)
-    return 1 / (1 + math.exp(-_BIAS - sum(weight * signal for weight, signal in weighted)))
+    return 1 / (1 + math.exp(CAUTION - _BIAS - sum(weight * signal for weight, signal in weighted)))

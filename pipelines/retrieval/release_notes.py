@@ -3,7 +3,8 @@
 import re
 from dataclasses import replace
 
-from knowledge.encoders import Embedder
+from knowledge.encoders import Embedder, Vectors
+from knowledge.lazy import made_once
 from knowledge.search import Passage
 from knowledge.sections import title_of
 from pipelines.retrieval.queries import asking_part
@@ -44,8 +45,12 @@ class ReleaseNotes:
         ]
 
     def _asks_about_versions(self, message: str) -> bool:
-        asked, *examples = self._embedder.embed_queries([asking_part(message), *_ABOUT_VERSIONS])
-        return any(asked @ example >= _NEAR for example in examples)
+        asked = self._embedder.embed_queries([asking_part(message)])[0]
+        return bool((self._examples @ asked).max() >= _NEAR)
+
+    @made_once
+    def _examples(self) -> Vectors:
+        return self._embedder.embed_queries(_ABOUT_VERSIONS)
 
 
 def _is_release_note(passage: Passage) -> bool:

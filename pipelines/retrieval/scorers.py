@@ -1,7 +1,7 @@
 """Ways to score how well a text answers a question, all on the cross-encoder's scale."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pkgutil import resolve_name
 from typing import Any, Protocol
 
@@ -10,6 +10,7 @@ from haystack import Document
 from db.errors import FootnoteError
 from knowledge.encoders import Embedder
 from knowledge.encoders.cross_encoder import CrossEncoder
+from knowledge.lazy import made_once
 from pipelines.settings import SearchSettings
 
 NO_RERANKER = "none"
@@ -53,12 +54,26 @@ class SimilarityScorer:
         return [float(cosine - 0.5) * 25 for cosine in cosines]
 
 
+class LazyScorer:
+    """Loads its scorer at first use. Beside a language model, that may never come."""
+
+    def __init__(self, load: Callable[[], Scorer]) -> None:
+        self._load = load
+
+    def score(self, query: str, texts: Sequence[str]) -> list[float]:
+        return self._scorer.score(query, texts)
+
+    @made_once
+    def _scorer(self) -> Scorer:
+        return self._load()
+
+
 def load_scorer(settings: SearchSettings, embedder: Embedder) -> Scorer:
     if settings.reranker == NO_RERANKER:
         return SimilarityScorer(embedder)
     if ":" in settings.reranker and not {"/", "\\"} & set(settings.reranker):
         return HaystackScorer(settings.reranker, settings.reranker_options)
-    return CrossEncoder(settings.reranker)
+    return LazyScorer(lambda: CrossEncoder(settings.reranker))
 
 
 def _logit(probability: float) -> float:
