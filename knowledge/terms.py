@@ -18,6 +18,7 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 # Thai, Japanese, Chinese and Korean put no spaces around words or their endings.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)(\+\+|#)?")
+_ASCII_WORD = re.compile(r"([a-z0-9]+)(\+\+|#)?")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}\b)")
 _SUFFIXES = {"": "", "++": "plusplus", "#": "sharp"}
@@ -26,8 +27,11 @@ _LONGEST_WORD = 64
 
 def words(text: str) -> list[str]:
     """Lower-case words without accents; pairs of characters where a script has no spaces."""
+    if text.isascii():  # Most text is, and this takes a third of the time.
+        found = _ASCII_WORD.findall(_THOUSANDS.sub("", text.lower()))
+        return [word[:_LONGEST_WORD] + _SUFFIXES[suffix] for word, suffix in found]
     bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
-    found: list[str] = []
+    found = []
     for run, word, suffix in _WORD.findall(_THOUSANDS.sub("", unicodedata.normalize("NFC", bare))):
         if run:
             found.extend(run[start : start + 2] for start in range(max(len(run) - 1, 1)))

@@ -8,9 +8,9 @@ import tomllib
 from importlib.resources import files
 from typing import Any
 
-from haystack.components.builders import ChatPromptBuilder
 from haystack.dataclasses import ChatMessage
-from jinja2 import TemplateError
+from jinja2 import Template, TemplateError
+from jinja2.sandbox import SandboxedEnvironment
 
 from db.errors import FootnoteError
 from pipelines.settings import VoiceSettings
@@ -22,7 +22,7 @@ _DIVIDER = "\n---\n"
 class Prompts:
     def __init__(self, voice: VoiceSettings) -> None:
         self._voice = voice
-        self._builders: dict[str, ChatPromptBuilder] = {}
+        self._templates: dict[str, tuple[Template, Template]] = {}
         self._phrases: dict[str, list[str]] = {}
         built_in = list(files(__name__).iterdir())
         for file in [*built_in, *(voice.prompts.iterdir() if voice.prompts else ())]:
@@ -30,14 +30,14 @@ class Prompts:
                 if file.name == _PHRASES:
                     self._phrases |= tomllib.loads(file.read_text("utf-8-sig"))
                 elif file.name.endswith(".md"):
-                    self._builders[file.name[:-3]] = _builder(file.read_text("utf-8-sig"))
+                    self._templates[file.name[:-3]] = _compiled(file.read_text("utf-8-sig"))
             except (ValueError, TemplateError) as error:
                 raise FootnoteError(f"Cannot use the prompt file {file}: {error}") from error
 
     def messages(self, name: str, **variables: Any) -> list[ChatMessage]:
         """Text goes in as variables, which are never read as templates themselves."""
-        filled = self._builders[name].run(template_variables={"voice": self._voice, **variables})
-        return list(filled["prompt"])
+        system, user = (each.render(variables, voice=self._voice) for each in self._templates[name])
+        return [ChatMessage.from_system(system), ChatMessage.from_user(user)]
 
     def phrase(self, kind: str, **values: str) -> str:
         """One of the wordings for `kind`."""
@@ -49,9 +49,10 @@ class Prompts:
         return text
 
 
-def _builder(text: str) -> ChatPromptBuilder:
+def _compiled(text: str) -> tuple[Template, Template]:
+    """Haystack's prompt builder would compile them again for every message."""
     system, divider, user = text.partition(_DIVIDER)
     if not divider:
         raise ValueError("it needs a line of three dashes between its system and user message")
-    template = [ChatMessage.from_system(system.strip()), ChatMessage.from_user(user.strip())]
-    return ChatPromptBuilder(template, required_variables=[])
+    jinja = SandboxedEnvironment()
+    return jinja.from_string(system.strip()), jinja.from_string(user.strip())

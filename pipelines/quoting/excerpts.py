@@ -47,7 +47,7 @@ def around(pieces: Sequence[str], best: int, size: int) -> str:
 def by_overlap(pieces: Sequence[str], text: str) -> list[int]:
     """The pieces' positions, those that share most terms with the text first."""
     sought = set(terms(text))
-    return sorted(range(len(pieces)), key=lambda at: -len(sought & set(terms(plain(pieces[at])))))
+    return sorted(range(len(pieces)), key=lambda at: -len(sought.intersection(terms(pieces[at]))))
 
 
 def with_steps_counted(markdown: str) -> str:

@@ -56,10 +56,14 @@ class Retriever:
 def _with_exact_matches(message: str, passages: list[Passage]) -> list[Passage]:
     """A section that has the pasted error, or a whole phrase, is about it whatever the story."""
     runs = _runs(message)
+
+    def has_one(chunk: str) -> bool:
+        lower = chunk.lower()  # Splitting every chunk into words would take longer than the search.
+        likely = {run for run in runs if all(word in lower for word in run)}
+        return bool(likely and likely & _runs(chunk))
+
     return [
-        replace(each, score=each.score + _EXACT_BONUS)
-        if runs and runs & _runs(each.chunk)
-        else each
+        replace(each, score=each.score + _EXACT_BONUS) if has_one(each.chunk) else each
         for each in passages
     ]
 

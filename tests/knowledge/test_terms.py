@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knowledge.terms import terms
+from knowledge.terms import terms, words
 
 
 @pytest.mark.parametrize(
@@ -29,3 +29,8 @@ def test_a_word_is_found_inside_text_without_spaces():
 @given(st.text())
 def test_a_term_holds_nothing_that_a_query_could_take_for_syntax(text):
     assert not any(set(term) & set("\"'*():^- \n") for term in terms(text))
+
+
+@given(st.text(st.sampled_from("aZ09 ,._+#-'\n"), max_size=40))
+def test_ascii_text_is_split_as_any_other(text):
+    assert [*words(text), "e"] == words(f"{text} é")
