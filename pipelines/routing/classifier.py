@@ -3,6 +3,7 @@
 from dataclasses import replace
 from time import perf_counter
 
+import numpy as np
 from haystack import component
 
 from knowledge.encoders import Embedder, Vectors
@@ -47,9 +48,9 @@ class Classifier:
         if not (distinct := list(dict.fromkeys([*openings, *openings.values()]))):
             return {}
         rows = features(list(map(self._speller.mended, distinct)), self._embedder)
-        found = dict(
-            zip(distinct, map(_guess, distinct, softmax(rows @ self._weights)), strict=True)
-        )
+        # A BLAS product would leave its threads spinning beside the encoders.
+        chances = softmax(np.einsum("ij,jk->ik", rows, self._weights))
+        found = dict(zip(distinct, map(_guess, distinct, chances), strict=True))
         return {text: _settled(found[text], found[opening]) for text, opening in openings.items()}
 
 
