@@ -2,7 +2,6 @@
 
 import re
 from contextlib import contextmanager
-from json import dumps
 
 from tests.fakes.loopback import serving
 from tests.fakes.models import FakeModel, Say
@@ -18,8 +17,6 @@ def cooperative_model(delay=0):
 
 
 def _reply(request):
-    """Rewrites a message as itself, and answers with the first line of the first source."""
-    if request.wants_json:
-        return dumps({"question": request.text.rpartition("Message: ")[2], "phrasings": []})
+    """Answers with the first line of the first source. The peers' other calls get a yes."""
     source = re.search(r"^\[1\].*\n\s*(.*)", request.text, re.M)
     return f"{source[1]} [1]" if source else "Yes."

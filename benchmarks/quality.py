@@ -1,88 +1,67 @@
-"""Retrieval, declining, routing and model calls on labelled sets, with default settings.
+"""Retrieval, and replies with no model, on labelled sets with default settings.
 
-    python -m benchmarks.quality DATA HOMES
+    python -m benchmarks.quality HOMES SET...
 
-DATA holds a folder for each set, with questions.jsonl and, unless it is for routing, docs/.
-HOMES keeps each set's index between runs.
+Each SET is a folder with docs/ and questions.jsonl. HOMES keeps each set's index between runs.
 """
 
 import os
 import sys
-from contextlib import closing
 from pathlib import Path
 from statistics import fmean
 
 from pydantic import SecretStr
 
-from benchmarks.loopback_model import cooperative_model
-from footnote.app import App
+from benchmarks.sets import ingested, search_for
 from footnote.batch import Batch
 from footnote.evaluation.cases import read_cases, run_cases
 from footnote.evaluation.measures import measures
-from footnote.settings import Settings
-from pipelines.retrieval.findings import Search
-from pipelines.retrieval.retriever import Retriever
-from pipelines.settings import SearchSettings
-from pipelines.turn import Turn
-from tests.fakes.models import KEY
-
-STAGES = (
-    ("keywords", 0, False),
-    ("vectors", 1, False),
-    ("hybrid", 0.5, False),
-    ("+ conversation", 0.5, True),
-)
+from tests.fakes.loopback import serving
+from tests.fakes.models import KEY, FakeModel
 
 
-def open_home(home, **settings):
-    return closing(App(Settings.model_construct(home=home, **settings)))
-
-
-def report_stages(app, cases):
-    for name, vector_weight, in_context in STAGES:
-        retriever = Retriever(app.knowledge.searcher, SearchSettings(vector_weight=vector_weight))
+def report_sections(app, cases):
+    for name, graded in (("reranked", True), ("as a model gets them", False)):
         hits = []
-        for case in filter(lambda case: case.relevant, cases):
-            question = Batch(None).question(case)
-            search = Search(
-                Turn(question, question.history), question.text, standalone=not in_context
-            )
-            found = dict.fromkeys(
-                each.document for each in retriever.run(search)["findings"].passages
-            )
-            hits.append([document in case.relevant for document in found])
-        first, five = (fmean(any(each[:depth]) for each in hits) for depth in (1, 5))
-        print(f"  {name}: {first:.2f} / {five:.2f}")
+        for case in cases:
+            found = app.answering.replying.search.find(search_for(app, case, graded=graded))
+            hits.append([case.is_held_by(passage.text) for passage in found.passages])
+        first, three = (fmean(any(each[:depth]) for each in hits) for depth in (1, 3))
+        print(f"  evidence in the first section / three, {name}: {first:.3f} / {three:.3f}")
 
 
-def report_model_calls(home, cases):
+def report_prompts(homes, folder, cases):
+    model = FakeModel()
+    model.otherwise = "NO_ANSWER"
+    prompts = []
     with (
-        cooperative_model() as os.environ["GOOGLE_GEMINI_BASE_URL"],
-        open_home(home, gemini_api_key=SecretStr(KEY)) as app,
+        serving(model.app) as os.environ["GOOGLE_GEMINI_BASE_URL"],
+        ingested(homes, folder, gemini_api_key=SecretStr(KEY)) as app,
     ):
-        replies = [each.reply for each in run_cases(app, cases, None)]
-    calls = {outcome: [] for outcome in sorted({reply.outcome.value for reply in replies})}
-    for reply in replies:
-        calls[reply.outcome].append(reply.model_calls)
-    print("  mean model calls:", {name: round(fmean(each), 2) for name, each in calls.items()})
+        for case in cases:
+            model.requests.clear()
+            app.assistant.answer(Batch(None).question(case))
+            prompts.append(model.requests[0].text if model.requests else "")
+    # The conversation and the message come after the sources, and may repeat the evidence.
+    sources = (
+        each.partition("\nConversation so far:")[0].rsplit("\nQuestion: ", 1)[0] for each in prompts
+    )
+    held = fmean(case.is_held_by(text) for case, text in zip(cases, sources, strict=True))
+    length = fmean(map(len, filter(None, prompts)))
+    print(f"  evidence in the first prompt: {held:.3f}, of {length:.0f} characters")
 
 
-def main(data, homes):
-    sets = {file.parent.name: read_cases(file) for file in sorted(data.glob("*/questions.jsonl"))}
-    corpora = [name for name in sets if (data / name / "docs").exists()]
-    for name in corpora:
-        with open_home(homes / name) as app:
-            app.library.ingest(str(data / name / "docs"))
-            print(name, measures(run_cases(app, sets[name], None)), flush=True)
-            report_stages(app, sets[name])
-            foreign = [case for other in corpora if other != name for case in sets[other]]
-            declined = [each.reply.outcome == "declined" for each in run_cases(app, foreign, None)]
-            print(f"  others' questions declined: {fmean(declined):.3f}")
-    for name in sets.keys() - corpora:
-        with open_home(homes / corpora[-1]) as app:
-            print(name, measures(run_cases(app, sets[name], None)), flush=True)
-    report_model_calls(homes / corpora[-1], sets[corpora[-1]])
+def main(homes, folders):
+    for folder in folders:
+        cases = read_cases(folder / "questions.jsonl")
+        evidenced = [case for case in cases if case.evidence]
+        with ingested(homes, folder) as app:
+            print(folder.name, measures(run_cases(app, cases, None)), flush=True)
+            if evidenced:
+                report_sections(app, evidenced)
+        if evidenced:
+            report_prompts(homes, folder, evidenced)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(Path(sys.argv[1]), map(Path, sys.argv[2:]))

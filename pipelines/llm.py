@@ -163,6 +163,8 @@ def _call(
 
 
 def _described(error: BaseException) -> ModelError:
+    if isinstance(error, ModelError):  # Whoever read the stream gave up on it.
+        return ModelError(str(error), permanent=error.permanent)
     status = getattr(error, "status_code", None) or getattr(error, "code", None)
     # llama.cpp, vLLM and OpenAI each name it otherwise, but all with this word.
     if status == 400 and "context" in str(error).lower():

@@ -42,7 +42,8 @@ class Writer:
         start, usage = perf_counter(), Usage()
         try:
             draft, evidence, verified = self._write(found, list(map(Evidence.of, passages)), usage)
-        except ModelError:
+        except ModelError as error:
+            usage.model_fault = str(error)
             return {"lookup": Lookup(turn.spending(usage), must_quote=True)}
         turn = turn.spending(usage).timed(write=ms_since(start))
         turn = turn.noting(removed=(*turn.trace.removed, *verified.removed))
@@ -79,7 +80,8 @@ class Writer:
         )
         try:
             if turn.on_progress:
-                message = self._model.stream(usage, messages, _relay(verifier, turn.on_progress))
+                relay = _relay(verifier, evidence, turn.on_progress)
+                message = self._model.stream(usage, messages, relay)
             else:
                 message = self._model.reply(usage, messages)
         except ContextTooSmallError:
@@ -87,6 +89,7 @@ class Writer:
                 raise
             usage.model_fault = None
             return self._write(found, evidence[: len(evidence) // 2], usage)
+        _refuse_a_recital(message.text or "", evidence)
         draft = read_draft(message.text or "")
         return draft, evidence, verifier.verify("" if draft.declines else draft.answer)
 
@@ -112,7 +115,9 @@ class Writer:
     ) -> Reply:
         reply = Reply(Outcome.ANSWERED, verified.text, verified.sources)
         if not draft.not_covered:
-            return replace(reply, confident=not verified.removed)
+            # A model that ignores the rule to cite is too weak to trust with speaking unasked.
+            cites = any(each.cited for each in statements(draft.answer))
+            return replace(reply, confident=cites and not verified.removed)
         part = _harmless("; ".join(filter(None, draft.not_covered)), evidence, turn)
         note = (
             self._prompts.phrase("not_covered", part=literal(part.rstrip(".?")))
@@ -135,12 +140,22 @@ def _harmless(text: str | None, evidence: list[Evidence], turn: Turn) -> str | N
     return None
 
 
-def _relay(verifier: Verifier, on_progress: Progress) -> Callable[[str], None]:
+def _refuse_a_recital(text: str, evidence: list[Evidence]) -> None:
+    """A weak model may copy out its sources one after another, which would all verify."""
+    openings = (f"[{at}] {each.heading}" for at, each in enumerate(evidence, 1) if each.heading)
+    if text.lstrip().startswith(tuple(openings)):
+        raise ModelError("it recited its sources", permanent=True)
+
+
+def _relay(
+    verifier: Verifier, evidence: list[Evidence], on_progress: Progress
+) -> Callable[[str], None]:
     """Passes on the verified part of a growing draft whenever that changes."""
     shown = ""
 
     def on_text(draft: str) -> None:
         nonlocal shown
+        _refuse_a_recital(draft, evidence)
         verified = verifier.verify(before_any_marker(draft), finished=False)
         if verified.sources and verified.text != shown:
             shown = verified.text

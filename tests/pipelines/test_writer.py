@@ -225,3 +225,18 @@ def test_a_failed_answer_gives_way_to_the_section_that_it_cited(model, demo):
     reply = ask(demo, "Can I send it back if I don't like it?")
     assert (reply.outcome, reply.related[0].section) == ("declined", returns)
     assert "within 30 days" in reply.text
+
+
+@pytest.mark.parametrize("streams", [False, True])
+def test_a_recital_of_the_sources_is_no_answer(model, app, streams):
+    model.otherwise = lambda request: request.text.partition("Sources:\n\n")[2][:900]
+    shown = []
+    reply = ask(app, QUESTION, on_progress=shown.append if streams else None)
+    assert (reply.text, reply.model_calls, shown) == (QUOTED, 1, [])
+    assert stored(app, reply).model_fault == "it recited its sources"
+
+
+def test_an_answer_without_citations_gets_them_but_is_not_posted_unasked(model, demo):
+    model.will(TRUE.replace(" [1]", ""))
+    reply = ask(demo, QUESTION)
+    assert (reply.text, reply.confident) == (TRUE, False)
