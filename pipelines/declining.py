@@ -43,7 +43,7 @@ class Decliner:
 
     @component.output_types(finished=Finished)
     def run(self, refusal: Refusal) -> dict[str, Finished]:
-        closest = _from_different_pages(refusal.closest)
+        closest = _closest_three(refusal.closest)
         turn = refusal.turn.drawing_on(*(name for each in closest for name in each.audiences))
         related = [_citation(passage) for passage in closest]
         phrase = "code" if turn.asks_for_code else refusal.phrase
@@ -75,10 +75,11 @@ class Decliner:
         return offer
 
 
-def _from_different_pages(passages: Sequence[Passage]) -> list[Passage]:
-    """A link to one section leads to its neighbours too."""
+def _closest_three(passages: Sequence[Passage]) -> list[Passage]:
+    """The best two, then the best of another page: a link leads to its neighbours too."""
     best = passages[:_LOOKED_AT]
-    chosen = [*unique_everseen(best, lambda each: each.document), *best]
+    pages = {each.document for each in best[:2]}
+    chosen = [*best[:2], *(each for each in best if each.document not in pages), *best]
     return take(_RELATED, unique_everseen(chosen, lambda each: (each.document, each.heading)))
 
 
@@ -88,7 +89,8 @@ def _citation(passage: Passage) -> Citation:
 
 
 def _named(section: Citation) -> str:
-    title = section.section.replace(SEPARATOR, " › ") or section.document
+    page, *steps = section.section.split(SEPARATOR)
+    title = " › ".join([page, *steps[-1:]]) or section.document
     if section.url:
         return link(title, section.url)
     return literal(title if title == section.document else f"{title} ({section.document})")

@@ -3,7 +3,7 @@
 import re
 
 from knowledge.access import Scope
-from knowledge.search import Searcher
+from knowledge.search import Passage, Searcher
 from knowledge.sections import title_of
 from knowledge.terms import terms, words
 from pipelines.curated.likeness import names_in
@@ -22,6 +22,15 @@ def points_back(text: str) -> bool:
     return len(terms(text)) < 2 or bool(
         _ANAPHORS.intersection(words(text)) or _ELLIPSIS.match(text)
     )
+
+
+def refers_to(search: Search, passage: Passage) -> bool:
+    """In a follow-up, "it" is more likely the page that the last exchange named than any other."""
+    if not (search.history and points_back(search.text)):
+        return False
+    title = set(terms(title_of(passage.heading)))
+    named = title.intersection(terms(" ".join(each.text for each in search.history[-2:])))
+    return 2 * len(named) > len(title)
 
 
 class FollowUps:

@@ -5,10 +5,11 @@ from haystack import component
 
 from knowledge.corpus import Corpus
 from knowledge.search import Passage
-from knowledge.sections import SEPARATOR
+from knowledge.sections import SEPARATOR, title_of
 from knowledge.terms import terms
 from pipelines.language import languages_differ
 from pipelines.retrieval.findings import Findings
+from pipelines.retrieval.follow_ups import refers_to
 from pipelines.retrieval.queries import asking_part, in_context
 from pipelines.settings import AnswerSettings
 
@@ -64,15 +65,31 @@ class Grader:
         findings = replace(findings, on_topic=self._is_on_topic(findings))
         if not findings.search.graded:
             return {"findings": findings}
-        grade = _grade(self.signals(findings)) if findings.on_topic else 0.0
-        sufficient = findings.on_topic and grade >= self._settings.decline_below
-        return {"findings": replace(findings, grade=grade, sufficient=sufficient)}
+        if not findings.on_topic:
+            return {"findings": replace(findings, grade=0.0)}
+        graded = self._graded(findings)
+        first, *others = findings.passages
+        is_introduction = _is_introduction_to(findings.search.text, first)
+        is_followed = others and others[0].document == first.document
+        if is_introduction and is_followed and not graded.sufficient:
+            # It may have outscored the section that answers, merely by naming the subject.
+            beneath = self._graded(replace(findings, passages=tuple(others)))
+            if beneath.sufficient:
+                graded = replace(beneath, passages=(others[0], first, *others[1:]))
+        return {"findings": graded}
+
+    def _graded(self, findings: Findings) -> Findings:
+        grade = _grade(self.signals(findings))
+        return replace(findings, grade=grade, sufficient=grade >= self._settings.decline_below)
 
     def signals(self, findings: Findings) -> Signals:
         search, (first, *others) = findings.search, findings.passages
         if _is_introduction_to(search.text, first):
             return Signals(is_introduction=1, introduction_relevance=first.relevance or 0)
-        wordings = list(dict.fromkeys((search.text, in_context(search))))
+        if refers_to(search, first):
+            wordings = [f"{title_of(first.heading)}: {search.text}"]
+        else:
+            wordings = list(dict.fromkeys((search.text, in_context(search))))
         runner_up = next((each for each in others if each.text != first.text), None)
         lead = min(first.score - runner_up.score, 1) if runner_up else 1
         return Signals(

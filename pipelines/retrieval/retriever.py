@@ -6,10 +6,9 @@ from haystack import component
 from more_itertools import sliding_window
 
 from knowledge.search import Passage, Searcher
-from knowledge.sections import title_of
-from knowledge.terms import content_words, terms
-from pipelines.retrieval.findings import Findings, Search
-from pipelines.retrieval.follow_ups import points_back
+from knowledge.terms import content_words
+from pipelines.retrieval.findings import Findings
+from pipelines.retrieval.follow_ups import refers_to
 from pipelines.retrieval.queries import Queries
 from pipelines.retrieval.release_notes import ReleaseNotes
 from pipelines.settings import SearchSettings
@@ -46,8 +45,10 @@ class Retriever:
         passages = _with_exact_matches(
             search.text, self._searcher.passages(best, search.place.scope)
         )
-        if search.history and points_back(search.text):
-            passages = _with_the_page_in_hand(search, passages)
+        passages = [
+            replace(each, score=each.score + _NAMED_BONUS) if refers_to(search, each) else each
+            for each in passages
+        ]
         passages = self._release_notes.demoted(search.text, passages)
         passages.sort(key=lambda passage: -passage.score)
         return {"findings": Findings(search, tuple(passages)).timed("retrieve", start)}
@@ -64,20 +65,6 @@ def _with_exact_matches(message: str, passages: list[Passage]) -> list[Passage]:
 
     return [
         replace(each, score=each.score + _EXACT_BONUS) if has_one(each.chunk) else each
-        for each in passages
-    ]
-
-
-def _with_the_page_in_hand(search: Search, passages: list[Passage]) -> list[Passage]:
-    """In a follow-up, "it" is more likely what the last exchange named than anything else."""
-    named = set(terms(" ".join(each.text for each in search.history[-2:])))
-
-    def is_named(passage: Passage) -> bool:
-        title = terms(title_of(passage.heading))
-        return bool(title) and named.issuperset(title)
-
-    return [
-        replace(each, score=each.score + _NAMED_BONUS) if is_named(each) else each
         for each in passages
     ]
 

@@ -29,7 +29,8 @@ def api(visit, demo_home, make_app):
 def test_a_token_reads_its_own_audiences_and_gets_the_contracts_json(api):
     reply = api(STAFF, id="q1", question=LEAVE).json()
     assert set(reply) == {
-        *("id", "outcome", "text", "model_calls", "tools", "ms", "sources", "retrieved")
+        *("id", "outcome", "text", "model_calls", "tools", "ms", "retrieved"),
+        *("sources", "related"),
     }
     assert (reply["id"], reply["sources"][0]["document"]) == ("q1", "staff-handbook.md")
     outside = api(SITE, question=LEAVE, audiences=["internal"]).json()

@@ -30,14 +30,21 @@ def test_a_question_among_curses_or_courtesies_gets_its_answer(demo):
         "How the hell do I reset this stupid thermostat?",
         "you useless bot, how much is express delivery?",
         "Sorry for the trouble, you are useless, how do I reset the lamp?",
-        "Hi all, hope you had a lovely weekend! We run a small studio in Leeds. "
-        "Do you ship to Canada? Many thanks, Jo",
         "wtf is error E47",
         "sorry, do you ship to Canada? thanks!",
         "Yes, and do you ship to Canada?",
         "my damn purifier rattles, what a piece of shit",
     ):
         assert (text, ask(demo, text).outcome) == (text, "answered")
+
+
+def test_a_letter_is_shown_the_passage_for_its_question(demo):
+    reply = ask(
+        demo,
+        "Hi all, hope you had a lovely weekend! We run a small studio in Leeds. "
+        "Do you ship to Canada? Many thanks, Jo",
+    )
+    assert "We ship to the United States, Canada" in reply.text
 
 
 def test_a_repeated_insult_closes_the_conversation_for_that_person_for_a_while(demo, make_app):
