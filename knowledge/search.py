@@ -37,6 +37,8 @@ class Passage:
     """The reranker's logit, once it has read the chunk."""
     whole: bool = False
     """It is a curated answer, and is given entire."""
+    content_hash: str = ""
+    """That of its section as stored, whatever is then taken out of `text`."""
     other_audiences: tuple[str, ...] = ()
     """A curated answer may need several."""
 
@@ -78,6 +80,7 @@ class Searcher:
                     url=section_link(document, section),
                     audience=source.audience,
                     score=scores[chunk.id],
+                    content_hash=section.content_hash,
                 )
                 for chunk, section, document, source in located_chunks(session, list(scores))
                 if scope.covers(source)

@@ -43,8 +43,8 @@ class Decliner:
 
     @component.output_types(finished=Finished)
     def run(self, refusal: Refusal) -> dict[str, Finished]:
-        closest = _closest_three(refusal.closest)
-        turn = refusal.turn.drawing_on(*(name for each in closest for name in each.audiences))
+        closest = _closest_three(refusal.closest if refusal.quote else _documents(refusal.closest))
+        turn = refusal.turn.shaped_by(closest)
         related = [_citation(passage) for passage in closest]
         phrase = "code" if turn.asks_for_code else refusal.phrase
         if refusal.quote and phrase == "decline":
@@ -73,6 +73,11 @@ class Decliner:
         if address and not self._privacy.withholds(address):
             return f"{self._prompts.phrase('contact', address=address)} {offer}"
         return offer
+
+
+def _documents(passages: Sequence[Passage]) -> list[Passage]:
+    """Curated answers stand first for the model's sake, and it has turned them down."""
+    return [passage for passage in passages if not passage.whole]
 
 
 def _closest_three(passages: Sequence[Passage]) -> list[Passage]:

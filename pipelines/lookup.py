@@ -27,6 +27,8 @@ class Found:
     findings: Findings
     is_rephrased: bool = False
     """A model has had its one chance to word the search."""
+    was_declined: bool = False
+    """It found no answer in the first search, so that search's best section is not to be quoted."""
 
 
 @dataclass(frozen=True)
@@ -96,9 +98,11 @@ class Finder:
         """The model is called again only if its queries found something that it has not read."""
         read = {passage.section_id for passage in declined.passages}
         best = self._for_model(findings) if findings.on_topic else ()
-        if all(passage.section_id in read for passage in best[:_NEWS_DEPTH]):
+        sections = [passage for passage in best if not passage.whole][:_NEWS_DEPTH]
+        if all(passage.section_id in read for passage in sections):
             return {"refusal": Refusal(turn, closest=_blended(best, declined.passages))}
-        return {"for_model": Found(turn, replace(findings, passages=best), is_rephrased=True)}
+        shown = replace(findings, passages=best)
+        return {"for_model": Found(turn, shown, is_rephrased=True, was_declined=True)}
 
     def _for_model(self, findings: Findings) -> tuple[Passage, ...]:
         settings = self._settings

@@ -41,12 +41,14 @@ class Memory:
                     since=self._horizon(),
                     limit=self._settings.memory_turns,
                 )
-        turn = Turn(question, question.history)
+        asked_back = any(each.text.endswith(("?", "？")) for each in question.history[-1:])
+        turn = Turn(question, question.history, was_asked_back=asked_back)
         for exchange in exchanges:
             if _may_be_recalled(exchange, question.place):
                 reply = _with_its_subject(exchange)
                 said = Utterance("user", exchange.question), Utterance("assistant", reply)
-                turn = replace(turn, history=turn.history + said).drawing_on(*exchange.drew_on)
+                turn = replace(turn, history=turn.history + said, was_asked_back=_asks(exchange))
+                turn = turn.drawing_on(*exchange.drew_on)
         return turn
 
     def earlier_reply(self, question: Question) -> Reply | None:
@@ -95,6 +97,12 @@ def _with_its_subject(exchange: Exchange) -> str:
         return reply.partition("\n\n")[0]
     title = title_of(exchange.sources[0]["section"]) if exchange.sources else ""
     return f"({title}) {reply}" if title else reply
+
+
+def _asks(exchange: Exchange) -> bool:
+    """The tools keep track of their own questions and offers."""
+    is_the_models = exchange.model_calls > 0 and not exchange.offers_person
+    return is_the_models and exchange.outcome == Outcome.CLARIFIED
 
 
 def _may_be_recalled(exchange: Exchange, place: Place) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from haystack import component
 
@@ -40,6 +41,7 @@ _ON_TOPIC = 0.45
 class Privacy:
     def __init__(self, voice: VoiceSettings, embedder: Embedder) -> None:
         self._topics = voice.private_topics
+        self.has_topics = bool(voice.private_topics)
         self._details = [_DETAILS[kind] for kind in sorted(voice.private_details)]
         self._embedder = embedder
         self._topic_vectors = embedder.embed_queries(self._topics) if self._topics else None
@@ -90,12 +92,16 @@ class Privacy:
 
 @component
 class Redactor:
-    def __init__(self, privacy: Privacy) -> None:
+    def __init__(self, privacy: Privacy, needed: int) -> None:
         self._privacy = privacy
+        # To find a topic, every sentence is embedded, so no more sections are read than needed.
+        self._most = needed if privacy.has_topics else None
 
     @component.output_types(findings=Findings)
     def run(self, findings: Findings) -> dict[str, Findings]:
         redacted = map(self._privacy.redacted, findings.passages)
-        passages = tuple(passage for passage in redacted if passage.text)
-        sufficient = findings.sufficient and bool(passages)
-        return {"findings": replace(findings, passages=passages, sufficient=sufficient)}
+        kept = tuple(islice((passage for passage in redacted if passage.text), self._most))
+        if findings.sufficient and not (kept and kept[0].chunk_id == findings.passages[0].chunk_id):
+            # The grade was the first section's alone.
+            findings = replace(findings, grade=0.0, sufficient=False)
+        return {"findings": replace(findings, passages=kept)}

@@ -43,7 +43,7 @@ class Reviewer:
             return {"lookup": self._rewritten(turn, found)}
         if not self._settings.model_grader:
             return {"found": found}
-        turn = turn.drawing_on(*(name for each in passages for name in each.audiences))
+        turn = turn.shaped_by(passages)
         turn, verdict = self._ask(turn, "grade", Verdict, sources=list(map(Evidence.of, passages)))
         if verdict is None:
             return {"lookup": Lookup(turn, must_quote=True)}
@@ -51,7 +51,10 @@ class Reviewer:
             return {"found": replace(found, turn=turn)}
         if found.is_rephrased:
             return {"refusal": Refusal(turn, closest=passages)}
-        return {"lookup": self._rewritten(turn, found)}
+        retry = self._rewritten(turn, found)
+        if retry.must_quote:  # What the model has just turned down is no answer to quote.
+            return {"refusal": Refusal(retry.turn, closest=passages)}
+        return {"lookup": retry}
 
     def _rewritten(self, turn: Turn, found: Found) -> Lookup:
         headings = [passage.heading for passage in found.findings.passages]

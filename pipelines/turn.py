@@ -1,11 +1,12 @@
 """One message on its way through the pipeline. Each step returns it with what that step found."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from time import perf_counter
 from typing import Any, Self
 
+from knowledge.search import Passage
 from pipelines.messages import Progress, Question, Reply, Utterance
 from pipelines.routing.meaning import Guess, Meaning
 
@@ -45,6 +46,8 @@ class Turn:
     question: Question
     history: tuple[Utterance, ...] = ()
     on_progress: Progress | None = None
+    was_asked_back: bool = False
+    """The last reply was a model's clarifying question, which this message answers."""
     ticket_id: str | None = None
     """The ticket that the message was added to."""
     meaning: Meaning = field(default_factory=lambda: Meaning(Guess("")))
@@ -86,6 +89,9 @@ class Turn:
 
     def drawing_on(self, *audiences: str) -> Self:
         return replace(self, drew_on=self.drew_on.union(audiences))
+
+    def shaped_by(self, passages: Iterable[Passage]) -> Self:
+        return self.drawing_on(*(name for each in passages for name in each.audiences))
 
 
 @dataclass(frozen=True)

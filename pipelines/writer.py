@@ -38,12 +38,14 @@ class Writer:
     @component.output_types(finished=Finished, lookup=Lookup, handover=Turn, refusal=Refusal)
     def run(self, found: Found) -> dict[str, Finished | Lookup | Refusal | Turn]:
         passages = found.findings.passages
-        turn = found.turn.drawing_on(*(name for each in passages for name in each.audiences))
+        turn = found.turn.shaped_by(passages)
         start, usage = perf_counter(), Usage()
         try:
             draft, evidence, verified = self._write(found, list(map(Evidence.of, passages)), usage)
         except ModelError as error:
             usage.model_fault = str(error)
+            if found.was_declined:
+                return {"refusal": Refusal(turn.spending(usage), closest=passages)}
             return {"lookup": Lookup(turn.spending(usage), must_quote=True)}
         turn = turn.spending(usage).timed(write=ms_since(start))
         turn = turn.noting(removed=(*turn.trace.removed, *verified.removed))
@@ -52,7 +54,7 @@ class Writer:
         draft = self._with_admissions(draft, verified, evidence[0])
         if verified.is_enough and not draft.declines:
             return {"finished": Finished(turn, self._answer(turn, draft, evidence, verified))}
-        if _may_ask_back(turn) and (asked := _harmless(draft.question_back, evidence, turn)):
+        if not turn.was_asked_back and (asked := _harmless(draft.question_back, evidence, turn)):
             return {"finished": Finished(turn, Reply(Outcome.CLARIFIED, literal(asked)))}
         if draft.queries and not found.is_rephrased:
             return {"lookup": Lookup(turn, draft.queries, found.findings)}
@@ -76,7 +78,7 @@ class Writer:
             tone=question.place.tone,
             tools=turn.tools,
             may_search=not found.is_rephrased,
-            may_ask_back=_may_ask_back(turn),
+            may_ask_back=not turn.was_asked_back,
         )
         try:
             if turn.on_progress:
@@ -129,11 +131,6 @@ class Writer:
         return replace(reply, text=f"{reply.text}\n\n{note}{offer}", offers_person=offers)
 
 
-def _may_ask_back(turn: Turn) -> bool:
-    """Never twice in a row."""
-    return not (turn.history and turn.history[-1].text.endswith("?"))
-
-
 def _harmless(text: str | None, evidence: list[Evidence], turn: Turn) -> str | None:
     if text and len(text) <= _LONGEST_UNCITED and not invented(text, evidence, turn.askers_words):
         return text
@@ -142,7 +139,7 @@ def _harmless(text: str | None, evidence: list[Evidence], turn: Turn) -> str | N
 
 def _refuse_a_recital(text: str, evidence: list[Evidence]) -> None:
     """A weak model may copy out its sources one after another, which would all verify."""
-    openings = (f"[{at}] {each.heading}" for at, each in enumerate(evidence, 1) if each.heading)
+    openings = (f"[{at}] {each.heading}\n" for at, each in enumerate(evidence, 1))
     if text.lstrip().startswith(tuple(openings)):
         raise ModelError("it recited its sources", permanent=True)
 

@@ -24,7 +24,9 @@ _SHORTEST_REQUEST = 3
 
 def query_of(exchange: Exchange) -> str:
     """The question as it was searched for, which spells out a follow-up where it could."""
-    first_and_rewritten: list[str] = exchange.trace.get("queries", [])[:2]
+    queries: list[str] = exchange.trace.get("queries", [])
+    # A rewrite is a whole question, but the answering call's own queries are only search words.
+    first_and_rewritten = queries[: 2 if "rewrite" in exchange.trace.get("timings", {}) else 1]
     return first_and_rewritten[-1] if first_and_rewritten else exchange.question
 
 

@@ -16,7 +16,8 @@ def evaluate(
         typer.Option(metavar="MEASURE=VALUE", help="Exit with 1 below this, as in hit@5=0.9."),
     ] = None,
     calibrate: Annotated[
-        bool, typer.Option("--calibrate", help="Find the best answers.decline_below.")
+        bool,
+        typer.Option("--calibrate", help="Find the best answers.decline_below, with no model."),
     ] = False,
 ) -> None:
     """Score the bot on your own labelled questions."""
@@ -33,7 +34,7 @@ def evaluate(
         shown = track(
             cases, "Asking", console=console, transient=True, disable=not console.is_terminal
         )
-        results = run_cases(app, shown, audience)
+        results = run_cases(app, shown, audience, use_model=not calibrate)
     figures = measures(results)
     if calibrate:
         figures["decline_below"] = calibrated_threshold(results)

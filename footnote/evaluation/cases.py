@@ -1,6 +1,6 @@
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -88,11 +88,13 @@ def read_cases(file: Path) -> list[Case]:
     return cases
 
 
-def run_cases(app: App, cases: Iterable[Case], audiences: list[str] | None) -> list[Result]:
+def run_cases(
+    app: App, cases: Iterable[Case], audiences: list[str] | None, *, use_model: bool = True
+) -> list[Result]:
     batch = Batch(audiences)
     results: list[Result] = []
     for case in cases:
-        reply = app.assistant.answer(batch.question(case))
+        reply = app.assistant.answer(replace(batch.question(case), use_model=use_model))
         with app.database.read() as session:
             trace = session.get_one(Exchange, reply.exchange_id).trace
         # To the labels, whatever is neither chat nor abuse is a question.

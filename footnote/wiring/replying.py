@@ -62,14 +62,14 @@ class Replying:
     @made_once
     def search(self) -> SearchPipeline:
         settings, searcher = self._settings.search, self._knowledge.searcher
-        embedder = self._knowledge.local_embedder
+        embedder, sections = self._knowledge.local_embedder, self._settings.answers.sections
         return SearchPipeline(
             QueryPlanner(Speller(searcher, embedder.knows), FollowUps(searcher)),
             Retriever(searcher, ReleaseNotes(embedder), settings),
-            Reranker(self.scorer, self._crowd, settings),
+            Reranker(self.scorer, self._crowd, settings, sections),
             self.grader,
             CuratedMatcher(self._database, embedder),
-            Redactor(self.privacy),
+            Redactor(self.privacy, max(sections, settings.rerank_depth)),
         )
 
     def steps(self, model: LanguageModel | None, prompts: Prompts) -> dict[str, Any]:

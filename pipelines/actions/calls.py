@@ -18,9 +18,11 @@ from pipelines.actions.toolbox import Toolbox
 from pipelines.actions.tools import calculator, orders, tickets, warranty, weather
 from pipelines.messages import Outcome
 from pipelines.retrieval.findings import Findings
+from pipelines.sources import within_budget
 from pipelines.verify.evidence import Evidence
 
-PASSAGES = 3
+# For one search of several.
+PASSAGES, PASSAGE_CHARACTERS = 8, 6000
 MOST_CALLS = 12
 PLUGIN_CHARACTERS = 4000
 
@@ -132,10 +134,10 @@ class Calls:
         findings = self._toolbox.find(case, query)
         if findings.sufficient or not self.findings:
             self.findings = findings
-        if not findings.sufficient:
+        if not (findings.on_topic and findings.passages):
             return "The documents do not answer this."
-        passages = findings.passages[:PASSAGES]
-        case.turn = case.turn.drawing_on(*(name for each in passages for name in each.audiences))
+        passages = within_budget(findings.passages, PASSAGES, PASSAGE_CHARACTERS)
+        case.turn = case.turn.shaped_by(passages)
         return "\n\n".join(self._numbered(Evidence.of(passage)) for passage in passages)
 
     def _weather(self, place: str) -> Result | str:

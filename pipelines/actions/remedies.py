@@ -19,6 +19,7 @@ from pipelines.routing.kinds import Kind
 # These say that something is wrong, and not what.
 VAGUE = "problem symptom issue error fault faulty defective broken product received not keeps work"
 _IS_REMEDY = re.compile(r"troubleshoot|^\W*(?:problem|symptom|issue|fault)s?(?::| \|)", re.I | re.M)
+_TRIED = 4
 ACCIDENTAL_DAMAGE = "Does the warranty cover accidental damage?"
 DEFECT = "Does the warranty cover a defective product?"
 
@@ -54,19 +55,18 @@ def _remedy(toolbox: Toolbox, case: Case) -> Result | None:
         return 2 * len(symptom & told) > len(symptom)
 
     findings = toolbox.find(case, f"{product} troubleshooting: {problem}")
-    entries = tuple(
+    entries = [
         _narrowed(passage, is_told)
         for passage in findings.passages
         if _IS_REMEDY.search(f"{passage.heading}\n{passage.chunk}")
         and named & _terms(f"{passage.heading} {passage.chunk}")
-    )
-    found = toolbox.quote(case, replace(findings, passages=entries, sufficient=bool(entries)))
-    if found is None:
-        return None
-    # An entry names its symptom in its first line or in its heading.
-    titles = found.text.partition("\n")[0], found.sources[0].section.rpartition(SEPARATOR)[2]
-    if any(map(is_told, titles)):
-        return replace(found, text=f"This may fix it:\n\n{found.text}")
+    ]
+    for entry in entries[:_TRIED]:
+        found = toolbox.quote(case, replace(findings, passages=(entry,), sufficient=True))
+        # An entry names its symptom in its first line or in its heading.
+        title = entry.heading.rpartition(SEPARATOR)[2]
+        if found and (is_told(found.text.partition("\n")[0]) or is_told(title)):
+            return replace(found, text=f"This may fix it:\n\n{found.text}")
     return None
 
 

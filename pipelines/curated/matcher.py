@@ -15,6 +15,7 @@ from knowledge.terms import terms
 from pipelines.curated.likeness import likeness, names_in
 from pipelines.messages import Place
 from pipelines.retrieval.findings import Findings, Search
+from pipelines.retrieval.follow_ups import points_back
 from pipelines.retrieval.queries import in_context
 
 SOURCE_NAME = "curated"
@@ -99,7 +100,8 @@ def _may_use(place: Place, audiences: list[str], channel: str) -> bool:
 def _is_about_something_else(search: Search, answer: CuratedAnswer) -> bool:
     """After talk of the thermostat, "does it work with HomeKit?" is no question about the lamp."""
     named = names_in(answer.question)
-    return bool(search.history) and not named <= set(terms(in_context(search)))
+    leans = search.history and points_back(search.text)
+    return bool(leans) and not named <= set(terms(in_context(search)))
 
 
 def _passage_of(answer: CuratedAnswer, alike: float) -> Passage:

@@ -49,10 +49,9 @@ class Quoter:
         """From the first section: the row that answers, all of a short one, or its best part."""
         query, passage = findings.search.text, findings.passages[0]
         if passage.whole:
-            shown, exact = _curated(passage), passage.text
-        else:
-            shown, exact = self._row(query, passage) or self._excerpt(query, passage)
-        return Quote(passage, without_citations(readable(shown, passage.url)), exact.strip())
+            return Quote(passage, _curated(passage), passage.text)
+        shown, exact = self._row(query, passage) or self._excerpt(query, passage)
+        return Quote(passage, _tidied(shown, passage), exact.strip())
 
     def _row(self, query: str, passage: Passage) -> tuple[str, str] | None:
         """Only of a table that stands alone, as prose beside one gives its units and exceptions."""
@@ -82,11 +81,16 @@ class Quoter:
         return sorted(zip(read, logits, strict=True), key=lambda pair: -pair[1])
 
 
+def _tidied(markdown: str, passage: Passage) -> str:
+    return without_citations(readable(markdown, passage.url))
+
+
 def _curated(passage: Passage) -> str:
     """Its "Yes" must not pass for the answer to another question."""
+    answer = _tidied(passage.text, passage)
     if passage.score >= _SAME_QUESTION:
-        return passage.text
-    return f"**{literal(title_of(passage.heading))}**\n\n{passage.text}"
+        return answer
+    return f"**{literal(title_of(passage.heading))}**\n\n{answer}"
 
 
 def _record(head: str, row: str) -> str:

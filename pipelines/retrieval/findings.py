@@ -1,7 +1,6 @@
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from knowledge.ids import digest
 from knowledge.search import Passage
 from pipelines.messages import Place, Utterance
 from pipelines.turn import Turn, ms_since
@@ -53,5 +52,5 @@ def _traced(passage: Passage) -> dict[str, object]:
         "document": passage.document,
         "section": passage.heading,
         "score": round(passage.score, 3),
-        "digest": digest(passage.heading, passage.text),
+        "digest": passage.content_hash,
     }

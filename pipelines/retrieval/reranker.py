@@ -30,16 +30,21 @@ _SHORT = 200
 class Reranker:
     """Reads the best chunks beside the question, and keeps each section's best."""
 
-    def __init__(self, scorer: Scorer, crowd: Crowd, settings: SearchSettings) -> None:
+    def __init__(
+        self, scorer: Scorer, crowd: Crowd, settings: SearchSettings, sections: int
+    ) -> None:
         self._scorer = scorer
         self._crowd = crowd
         self._reorders = settings.reranker != NO_RERANKER
         self._depth = settings.rerank_depth if self._reorders else _GRADED_WITHOUT_RERANKER
+        # Reordering changes nothing for a model that is given every section read.
+        is_own = settings.reranker != SearchSettings().reranker
+        self._helps_a_model = self._reorders and (is_own or sections < self._depth)
 
     @component.output_types(findings=Findings)
     def run(self, findings: Findings) -> dict[str, Findings]:
         start, passages = perf_counter(), findings.passages
-        if findings.search.graded:
+        if findings.search.graded or self._helps_a_model:
             passages = self._reranked(findings.search, passages)
             findings = findings.timed("rerank", start)
         sections = unique_everseen(passages, key=lambda passage: passage.section_id)

@@ -21,6 +21,8 @@ class Router:
     @component.output_types(question=Turn, chat=Chat, refusal=Refusal)
     def run(self, turn: Turn) -> dict[str, Turn | Chat | Refusal]:
         meaning, gist = turn.meaning, turn.meaning.gist
+        if turn.was_asked_back and gist.kind is Kind.ACKNOWLEDGEMENT:  # "Yes" is then an answer.
+            return {"question": turn.noting(route=Route.QUESTION)}
         if gist.kind in SMALL_TALK or meaning.surely_is(Kind.AFRESH):
             turn = turn.noting(route=Route.SMALL_TALK)
             # In "are you open today?" the "you" is the company, or whom the bot speaks for.

@@ -12,7 +12,7 @@ PROSE = ["word", " ", "\n", "- ", "**", "`", ": ", "[1]", "?", "NO", "SEARCH"]
     "text",
     [
         "NO_ANSWER\nSEARCH_FOR: paid leave\nSEARCH_FOR: time off",
-        "NO_ANSWER SEARCH_FOR: paid leave SEARCH_FOR: time off",
+        "_NO_ANSWER_ SEARCH_FOR: paid leave SEARCH_FOR: time off",
         '`NO_ANSWER`\r\n\r\n- **SEARCH\\_FOR:** "paid leave"\r\n- `SEARCH_FOR: time off`\r\n',
     ],
 )

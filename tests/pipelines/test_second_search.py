@@ -67,3 +67,9 @@ def test_a_question_in_another_language_is_answered_in_it(model, demo_home, make
     reply = ask(make_app(answers={"sections": 1}), "Was kostet der schnelle Versand?")
     assert reply.text == "Der schnelle Versand kostet $15 [1]."
     assert reply.sources[0].quote == "| Express | 1 to 2 business days | $15 |"
+
+
+def test_what_the_model_turned_down_is_not_quoted_when_it_then_fails(model, demo_home, make_app):
+    model.will("NO_ANSWER\nSEARCH_FOR: student discount")
+    reply = ask(make_app(answers=FEW), "What is the lifespan of the Glow lamp?")
+    assert (reply.outcome, reply.sources) == ("declined", ())

@@ -240,3 +240,16 @@ def test_an_answer_without_citations_gets_them_but_is_not_posted_unasked(model, 
     model.will(TRUE.replace(" [1]", ""))
     reply = ask(demo, QUESTION)
     assert (reply.text, reply.confident) == (TRUE, False)
+
+
+def test_yes_to_the_models_question_is_an_answer_and_no_small_talk(model, demo):
+    model.will("ASK_BACK: Lamps never last. Do you mean the Glow lamp?", TRUE)
+    assert ask(demo, "What is the lifespan?", conversation="c").text == "Do you mean the Glow lamp?"
+    assert ask(demo, "yes", conversation="c").text == TRUE
+
+
+def test_few_sections_are_reranked_for_the_model(model, demo_home, make_app):
+    app = make_app(answers={"sections": 1})
+    model.will("NO_ANSWER")
+    ask(app, "How long does the Glow lamp last?")
+    assert "50,000 hours" in model.requests[0].text

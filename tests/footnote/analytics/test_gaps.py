@@ -191,3 +191,9 @@ def test_an_upvote_on_an_unsure_reply_means_that_it_is_no_gap(demo):
     for reply in (unsure, off_topic):
         vote(demo, reply.exchange_id, UP)
     assert open_gaps(demo) == [["Who wrote Hamlet?"]]
+
+
+def test_a_gap_is_filed_under_the_askers_words_and_not_the_models(model, demo):
+    model.otherwise = "NO_ANSWER\nSEARCH_FOR: purifier ozone emission"
+    ask(demo, "Does the Breeze emit ozone?")
+    assert open_gaps(demo) == [["Does the Breeze emit ozone?"]]

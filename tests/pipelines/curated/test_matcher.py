@@ -66,7 +66,8 @@ def test_its_yes_never_stands_alone_after_another_question(demo):
 def test_a_model_is_offered_it_first_and_may_turn_it_down(model, demo):
     learn(demo, question="Do you sell gift cards?", answer="Yes. We sell digital gift cards.")
     model.will("NO_ANSWER")
-    assert ask(demo, "Do you sell SD cards?").outcome is Outcome.DECLINED
+    reply = ask(demo, "Do you sell SD cards?")
+    assert reply.outcome is Outcome.DECLINED and "gift" not in reply.text
     assert "[1] Do you sell gift cards? > Answered by Sam" in model.requests[0].text
 
 
@@ -169,3 +170,14 @@ def test_an_address_in_the_askers_question_is_not_passed_on(demo):
     reply = ask(demo, QUESTION)
     assert is_curated(reply)
     assert "example" not in reply.sources[0].section
+
+
+def test_its_question_is_shown_as_text(demo):
+    learn(demo, question=f"{QUESTION} [here](//evil)")
+    assert "\\[here\\]" in ask(demo, PARAPHRASE).text
+
+
+def test_a_question_that_stands_alone_finds_it_later_in_a_conversation(demo):
+    learn(demo, question="Do you do Larkspur gift wrapping?", answer="Yes, for $4.")
+    ask(demo, "How do I reset the lamp?", conversation="c")
+    assert "$4" in ask(demo, "Do you do gift wrapping?", conversation="c").text

@@ -82,3 +82,10 @@ def test_an_unrelated_file_hardly_moves_the_grade(demo, tmp_path):
     parts = (f"## Part {n}\nThe viola enters in bar {n}." for n in range(200))
     teach(demo, tmp_path, music="# Symphony\n" + "\n".join(parts))
     assert find(demo, "How do I clean the lamp?").grade == pytest.approx(before, abs=0.05)
+
+
+def test_a_withheld_section_does_not_pass_its_grade_to_the_next(demo_home, make_app):
+    question = "How do I wipe the Glow lamp with a cloth?"
+    assert find(make_app(), question).sufficient
+    findings = find(make_app(voice={"private_topics": ["cleaning"]}), question)
+    assert findings.passages and not findings.sufficient
