@@ -6,14 +6,10 @@ from footnote.settings import Settings
 from pipelines.retrieval.findings import Search
 
 
-def open_home(home, **settings):
-    return closing(App(Settings.model_construct(home=home, **settings)))
-
-
 @contextmanager
 def ingested(homes, folder, **settings):
     """An App over a set's documents. Its home is kept for the next run."""
-    with open_home(homes / folder.name, **settings) as app:
+    with closing(App(Settings.model_construct(home=homes / folder.name, **settings))) as app:
         app.library.ingest(str(folder / "docs"))
         yield app
 

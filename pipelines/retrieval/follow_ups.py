@@ -38,7 +38,7 @@ class FollowUps:
         self._searcher = searcher
 
     def spelled_out(self, search: Search) -> str | None:
-        """ "And the thermostat?" as the last question with its subject replaced.
+        """For "And the thermostat?", the last question with its subject replaced.
 
         Both subjects must be the titles of pages, or both must be names.
         """
