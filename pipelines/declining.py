@@ -55,7 +55,7 @@ class Decliner:
             turn, text = self._speaker.say(turn, phrase)
             parts = [text, self._listed("closest", related)]
         helps = phrase not in ("code", "private") and turn.question.may_act
-        offers = helps and not turn.ticket_id
+        offers = helps and turn.may_offer_person
         parts.append(self._next_step(turn) if helps else "")
         text = ("\n\n" if related else " ").join(filter(None, parts))
         reply = Reply(Outcome.DECLINED, text, related=tuple(related), offers_person=offers)

@@ -70,6 +70,11 @@ class Turn:
         return self.question.use_model and not self.usage.model_fault
 
     @property
+    def may_offer_person(self) -> bool:
+        """Not where nobody asked the bot, nor where a person already has the message."""
+        return self.question.may_act and not self.ticket_id
+
+    @property
     def askers_words(self) -> str:
         """Their name and all that they wrote, which a reply may repeat but not rely on."""
         earlier = (each.text for each in self.history if each.role == "user")

@@ -126,7 +126,7 @@ class Writer:
             if part
             else self._prompts.phrase("rest_not_covered")
         )
-        offers = turn.question.may_act and not turn.ticket_id
+        offers = turn.may_offer_person
         offer = f" {self._prompts.phrase('offer_person')}" if offers else ""
         return replace(reply, text=f"{reply.text}\n\n{note}{offer}", offers_person=offers)
 

@@ -24,13 +24,19 @@ def points_back(text: str) -> bool:
     )
 
 
-def refers_to(search: Search, passage: Passage) -> bool:
-    """In a follow-up, "it" is more likely the page that the last exchange named than any other."""
+def referents(search: Search) -> set[str]:
+    """The terms of the last exchange, if the message points back at it."""
     if not (search.history and points_back(search.text)):
+        return set()
+    return set(terms(" ".join(each.text for each in search.history[-2:])))
+
+
+def is_referred_to(passage: Passage, referents: set[str]) -> bool:
+    """In a follow-up, "it" is more likely the page that the last exchange named than any other."""
+    if not referents:
         return False
     title = set(terms(title_of(passage.heading)))
-    named = title.intersection(terms(" ".join(each.text for each in search.history[-2:])))
-    return 2 * len(named) > len(title)
+    return 2 * len(title & referents) > len(title)
 
 
 class FollowUps:

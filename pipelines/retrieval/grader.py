@@ -9,7 +9,7 @@ from knowledge.sections import SEPARATOR, title_of
 from knowledge.terms import terms
 from pipelines.language import languages_differ
 from pipelines.retrieval.findings import Findings
-from pipelines.retrieval.follow_ups import refers_to
+from pipelines.retrieval.follow_ups import is_referred_to, referents
 from pipelines.retrieval.queries import asking_part, in_context
 from pipelines.settings import AnswerSettings
 
@@ -86,7 +86,7 @@ class Grader:
         search, (first, *others) = findings.search, findings.passages
         if _is_introduction_to(search.text, first):
             return Signals(is_introduction=1, introduction_relevance=first.relevance or 0)
-        if refers_to(search, first):
+        if is_referred_to(first, referents(search)):
             wordings = [f"{title_of(first.heading)}: {search.text}"]
         else:
             wordings = list(dict.fromkeys((search.text, in_context(search))))

@@ -8,7 +8,7 @@ from more_itertools import sliding_window
 from knowledge.search import Passage, Searcher
 from knowledge.terms import content_words
 from pipelines.retrieval.findings import Findings
-from pipelines.retrieval.follow_ups import refers_to
+from pipelines.retrieval.follow_ups import is_referred_to, referents
 from pipelines.retrieval.queries import Queries
 from pipelines.retrieval.release_notes import ReleaseNotes
 from pipelines.settings import SearchSettings
@@ -45,8 +45,9 @@ class Retriever:
         passages = _with_exact_matches(
             search.text, self._searcher.passages(best, search.place.scope)
         )
+        named = referents(search)
         passages = [
-            replace(each, score=each.score + _NAMED_BONUS) if refers_to(search, each) else each
+            replace(each, score=each.score + _NAMED_BONUS) if is_referred_to(each, named) else each
             for each in passages
         ]
         passages = self._release_notes.demoted(search.text, passages)
