@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import quote, urljoin
 
@@ -22,9 +22,12 @@ from knowledge.settings import KnowledgeSettings, SourceOptions
 from knowledge.sources.address import SourceAddress, locate, overlap
 from knowledge.sources.connectors import CONNECTOR_NAMES
 from knowledge.sources.connectors.address import locate_service
+from knowledge.sources.names import short_name
 from knowledge.sources.site.selection import SiteSelection
 
 SHORT_ID = 8
+# A sync may wait for others, and then take a while itself.
+OVERDUE_AFTER = timedelta(hours=1)
 # In Source.skipped, the key that no path can be holds what is only counted.
 _COUNTS = ""
 _KIND_NAMES = {"site": "a site", "git": "a repository"}
@@ -56,6 +59,23 @@ class SourceStatus:
     """How many files are in a format that is not read, by suffix."""
     restricted: int
     """How many drafts and restricted items were left out."""
+
+    @property
+    def name(self) -> str:
+        return short_name(self.kind, self.location)
+
+    @property
+    def overdue(self) -> bool:
+        """Whether a scheduled sync should have succeeded well before now."""
+        due = self.synced_at and next_time(self.schedule, self.synced_at)
+        return due is not None and due + OVERDUE_AFTER < now()
+
+    @property
+    def condition(self) -> str:
+        """The one word for people: `state`, unless it is ok but overdue or incomplete."""
+        if self.state != "ok":
+            return self.state
+        return "overdue" if self.overdue else "incomplete" if self.incomplete else "ok"
 
 
 def skipped_column(

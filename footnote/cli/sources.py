@@ -27,7 +27,7 @@ def list_sources(as_json: JsonOption = False) -> None:
     with open_app() as app:
         statuses = app.library.catalog.statuses()
     if as_json:
-        print_json([asdict(status, dict_factory=_with_iso_times) for status in statuses])
+        print_json([_as_json(status) for status in statuses])
     else:
         listed = "\n\n".join(map(_described, statuses))
         print_safely(listed or "There are no sources yet. Run: footnote ingest PATH")
@@ -59,17 +59,20 @@ def _described(status: "SourceStatus") -> str:
     from knowledge.catalog import SHORT_ID
 
     synced = f"{status.synced_at.astimezone():%Y-%m-%d %H:%M}" if status.synced_at else "never"
-    details = {
-        "ok": _left_out(status),
-        "failing": f": {status.failure}",
-        "outdated": ": the embedding model, languages or index has changed. Run: footnote reindex",
-        "unfinished": ": unless a sync is running, run: footnote sync",
+    conditions = {
+        "ok": "ok, except for files in other formats" if status.passed_over else "ok",
+        "incomplete": "ok, but incomplete",
+        "overdue": "overdue: only footnote serve syncs on a schedule. Run it, or: footnote sync",
+        "failing": f"failing: {status.failure}",
+        "outdated": "outdated: the embedding model, languages or index has changed. "
+        "Run: footnote reindex",
+        "unfinished": "unfinished: unless a sync is running, run: footnote sync",
     }
     lines = [
         f"{status.id[:SHORT_ID]}  {status.location}",
         f"{status.kind}, {status.audience}, {counted(status.documents, 'document')}, "
         f"last synced {synced}, schedule {status.schedule}",
-        status.state + details[status.state],
+        conditions[status.condition],
         *(f"skipped {path}: {cause}" for path, cause in status.skipped.items()),
     ]
     if status.passed_over:
@@ -79,10 +82,9 @@ def _described(status: "SourceStatus") -> str:
     return "\n  ".join(lines)
 
 
-def _left_out(status: "SourceStatus") -> str:
-    if status.incomplete:
-        return ", but incomplete"
-    return ", except for files in other formats" if status.passed_over else ""
+def _as_json(status: "SourceStatus") -> dict[str, object]:
+    fields = asdict(status, dict_factory=_with_iso_times)
+    return fields | {"name": status.name, "overdue": status.overdue}
 
 
 def _with_iso_times(fields: list[tuple[str, object]]) -> dict[str, object]:
