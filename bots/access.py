@@ -13,6 +13,7 @@ from bots.chat import (
 )
 from bots.delivery.async_database import AsyncDatabase
 from bots.events import Address, Person
+from bots.settings import ChannelSettings
 from db import accounts
 from db.privacy import erasure_guard
 from knowledge.access import PUBLIC, Scope
@@ -66,7 +67,12 @@ class Access:
 
     async def check(self, restriction: Restriction) -> None:
         """Raises AccessChangedError unless the post's current readers may see its sources."""
-        provenance, public = restriction.provenance, Scope(PUBLIC_ONLY)
+        channel, is_reply = await self._channel(restriction.address), restriction.asker is not None
+        if is_reply and not restriction.private and channel.mode in ("off", "shadow"):
+            raise AccessChangedError("The bot no longer replies in this channel.")
+        # A channel's sources limit the answers there, and not what staff are told there.
+        sources = channel.sources if is_reply else None
+        provenance, public = restriction.provenance, Scope(PUBLIC_ONLY, sources)
         if await self._store.read(is_readable, provenance, public):
             return
         try:
@@ -75,7 +81,7 @@ class Access:
             )
         except RefusedError:
             scope = public
-        if not await self._store.read(is_readable, provenance, scope):
+        if not await self._store.read(is_readable, provenance, Scope(scope.audiences, sources)):
             raise AccessChangedError("The post's readers or sources have changed.")
 
     async def scope(
@@ -90,19 +96,25 @@ class Access:
                 address.name(),
                 error,
             )
-            return Scope(PUBLIC_ONLY, self._chat.settings.channel(address.channel).sources)
+            return Scope(PUBLIC_ONLY, (await self._channel(address)).sources)
 
     async def known_scope(
         self, address: Address, asker: Person | None = None, *, private: bool = False
     ) -> Scope:
         """Like `scope`, but raises ChatError if the readers cannot be determined."""
-        channel = self._chat.settings.channel(address.channel)
+        channel = await self._channel(address)
         audiences = self._chat.audiences if channel.audiences is None else channel.audiences
         overrides = channel.audiences is not None and channel.even_with_outsiders
         guarded = bool(audiences - PUBLIC_ONLY) and not overrides
         if guarded and await self._has_outsiders(address, asker, private):
             audiences = PUBLIC_ONLY
+        # Asking the platform can take minutes.
+        if guarded and channel != await self._channel(address):
+            return await self.known_scope(address, asker, private=private)
         return Scope(audiences, channel.sources)
+
+    async def _channel(self, address: Address) -> ChannelSettings:
+        return (await self._chat.live_settings.refresh()).channel(address.channel)
 
     async def _has_outsiders(self, address: Address, asker: Person | None, private: bool) -> bool:
         # The asker reads the reply, even one who is not among the members.

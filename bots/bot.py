@@ -1,7 +1,10 @@
 """Routes each event on one platform to its handler."""
 
+from collections.abc import Callable, Collection
 from concurrent.futures import Executor
 from dataclasses import dataclass
+
+from sqlalchemy.orm import Session
 
 from bots.access import Access
 from bots.chat import Chat, UnavailableError
@@ -52,6 +55,8 @@ class Services:
     limits: LimitSettings
     dashboard_url: str
     classify: Classify
+    staff_on: Callable[[str, Session], Collection[str]]
+    """The ids of a platform's staff, in all queues, and of its staff group."""
 
 
 class Bot:
@@ -96,7 +101,9 @@ class Bot:
 
         Deleting a question needs no handler: the inbox is checked before a reply is sent.
         """
-        if isinstance(event, Message) and not event.author.id:  # Its author has been forgotten.
+        channel = (await self.chat.live_settings.refresh()).channel(event.address.channel)
+        # While it waited, its author may have been forgotten or its channel switched off.
+        if isinstance(event, Message) and (not event.author.id or channel.mode == "off"):
             await self.sender.withdraw(event.key)
             return
         with self._phrases.in_language_of(await self._askers_words(event)):

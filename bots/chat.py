@@ -8,9 +8,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Protocol
 
+from bots.delivery.live_settings import LivePlatformSettings
 from bots.events import Action, Address, Attachment, Event, Message, Person
 from bots.markup.dialect import Dialect
 from bots.settings import PlatformSettings
+from db.channels import KnownChannel
 from db.common.errors import FootnoteError
 from knowledge.provenance import Provenance
 from pipelines.messages import AttachedFile, Citation
@@ -145,7 +147,11 @@ class Chat(Protocol):
     def name(self) -> str: ...
 
     @property
-    def settings(self) -> PlatformSettings: ...
+    def live_settings(self) -> LivePlatformSettings[PlatformSettings]: ...
+
+    @property
+    def settings(self) -> PlatformSettings:
+        """As they were last read, which is no earlier than the start of the current event."""
 
     dialect: Dialect
     audiences: frozenset[str]
@@ -156,11 +162,18 @@ class Chat(Protocol):
     """The seconds between any two drafts that keep edits within the platform's rate limit."""
     can_archive: bool
     file_links_expire: bool
+    has_guests: bool
 
     @property
     def has_stop_button(self) -> bool: ...
 
     async def profile(self, person: Person) -> Profile: ...
+
+    async def joined_channels(self) -> list[KnownChannel]:
+        """The channels that the bot can read, without direct messages and threads."""
+
+    async def name_of(self, staff_id: str) -> str | None:
+        """The name of a user, group or role, if the platform tells it."""
 
     async def welcomes(self, person: Person) -> bool:
         """Whether to serve somebody who writes to the bot directly."""

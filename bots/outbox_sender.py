@@ -28,6 +28,8 @@ class OutboxSender:
     services: Services
 
     async def deliver(self, item: OutboxMessage) -> None:
+        for bot in list(self.bots.values()):
+            await bot.chat.live_settings.refresh()
         if item.kind == VOTE_REACTIONS:
             await self._add_vote_reactions(self.bots[item.destination], **item.payload)
         elif item.kind == RETRACTION:
@@ -64,13 +66,20 @@ class OutboxSender:
     async def _tell_queue(self, item: OutboxMessage) -> None:
         notice, desk = StaffNotice(**item.payload), self.services.desk
         ticket = await asyncio.to_thread(desk.find, notice.ticket_id)
-        if ticket and (queue := desk.queues.of(ticket)):
+        queues = await asyncio.to_thread(desk.queues)
+        if ticket and (queue := queues.of(ticket)):
             if queue.platform not in self.bots:
                 raise UnavailableError(f"The queue {ticket.queue} waits for {queue.platform}.")
             if ticket.confidential and not queue.confidential:
                 raise RefusedError(f"Set tickets.queues.{ticket.queue}.confidential again.")
             address = Address(queue.platform, queue.staff_channel)
-            await self.bots[queue.platform].tickets.tell_staff(item.key, address, notice)
+            bot = self.bots[queue.platform]
+            # Each check of the settings refuses this, but a new file can clash with stored values.
+            is_shared = (
+                queues.shares_its_channel(queue)
+                or address.channel == bot.chat.settings.staff_channel
+            )
+            await bot.tickets.tell_staff(item.key, address, notice, is_its_own=not is_shared)
         elif ticket and ticket.confidential:
             raise RefusedError(
                 f"{ticket.id} is confidential. Restore tickets.queues.{ticket.queue}."

@@ -119,7 +119,7 @@ class DiscussionReader:
 
     def __init__(self, history: History, store: AsyncDatabase) -> None:
         self._history = history
-        self._settings = history.chat.settings
+        self.settings = history.chat.settings
         self._store = store
         self._people: dict[str, Asker] = {}
 
@@ -127,12 +127,21 @@ class DiscussionReader:
         """The channel with the audiences that it has now. Raises if they cannot be found out."""
         address = self._history.channel.address
         scope = await Access(self._history.chat, self._store).known_scope(address)
-        tone = self._settings.channel(address.channel).tone
+        tone = self.settings.channel(address.channel).tone
         return Place(address.platform, scope, address.channel, tone=tone)
+
+    async def settings_have_changed(self) -> bool:
+        """Whether the staff, or what this channel may use, differ from when the reading began."""
+        channel = self._history.channel.address.channel
+        before, after = (
+            (each.staff, each.staff_channel, each.channel(channel).model_dump(exclude={"mode"}))
+            for each in (self.settings, await self._history.chat.live_settings.refresh())
+        )
+        return before != after
 
     def draft_audiences(self, place: Place) -> list[str] | None:
         """The audiences that keep an answer among the channel's readers, if any do."""
-        if self._history.channel.is_private or place.channel == self._settings.staff_channel:
+        if self._history.channel.is_private or place.channel == self.settings.staff_channel:
             return None
         # A guest narrows a Slack channel to public documents, and does not make its talk public.
         return sorted(self._history.chat.audiences.union(place.audiences or ()))
@@ -140,7 +149,7 @@ class DiscussionReader:
     def skip_unread(self, opening: Opening) -> SkipReason | None:
         """Why it is left out, if that shows without a call to the platform."""
         message = opening.message
-        if self._settings.is_staff(message.author):
+        if self.settings.is_staff(message.author):
             return SkipReason.STAFF_POST
         return None if message.text else SkipReason.NO_QUESTION
 
@@ -149,7 +158,7 @@ class DiscussionReader:
         said = [*opening.channel_replies, *(each for one in threads for each in one.messages)]
         solved = any(part.solved for part in opening.parts)
         others = [each.author for each in said if each.author.id != opening.message.author.id]
-        staff_replied = any(map(self._settings.is_staff, others))
+        staff_replied = any(map(self.settings.is_staff, others))
         was_helped = staff_replied or (solved and others)
         if any(thread.bot_replied for thread in threads) and not was_helped:
             return SkipReason.ALREADY_ANSWERED
@@ -181,6 +190,6 @@ class DiscussionReader:
             linked = await self._store.read(accounts.linked_email, platform, person.id)
             email = linked or profile.verified_email
             self._people[person.id] = Asker(
-                person.id, profile.name, email and email.lower(), self._settings.is_staff(person)
+                person.id, profile.name, email and email.lower(), self.settings.is_staff(person)
             )
         return self._people[person.id]

@@ -11,7 +11,8 @@ from sqlalchemy.exc import InternalError, OperationalError
 from sqlalchemy.orm import Session
 
 from bots.bot import Bot, Services
-from bots.chat import Connection, UnavailableError
+from bots.chat import Chat, Connection, UnavailableError
+from bots.delivery.directory import Directory
 from bots.delivery.masking import masked_event
 from bots.delivery.worker import LEASE, RENEW_SECONDS, Worker
 from bots.events import EVENTS, ButtonPress, Command, CommandName, Event, Message, Reaction
@@ -56,6 +57,12 @@ class ChatRuntime:
         self._services = services
         self._threads = ThreadPoolExecutor(services.settings.workers, thread_name_prefix="answer")
         self._bots: dict[str, Bot] = {}
+        self._directories = {
+            each.chat.name: Directory(
+                each.chat, services.store, partial(services.staff_on, each.chat.name)
+            )
+            for each in connections
+        }
         for connection in logged_in:
             self._add_bot(connection)
         self._storing = asyncio.Lock()
@@ -109,7 +116,7 @@ class ChatRuntime:
                 if name not in self._bots:
                     await connection.login()
                     self._add_bot(connection)
-                await connection.listen(partial(self._receive, connection))
+                await self._listen(connection)
             except FootnoteError as error:
                 self._given_up[name] = error
                 if len(self._given_up) < len(self._connections):
@@ -121,22 +128,31 @@ class ChatRuntime:
                 await asyncio.sleep(pause)
                 pause = min(pause * 2, LONGEST_PAUSE_SECONDS)
 
-    async def _receive(self, connection: Connection, event: Event) -> None:
-        mode = connection.chat.settings.channel(event.address.channel).mode
-        if mode != "off" or not isinstance(event, Message):
-            await self._store_with_retries(event)
-            self._wake()
+    async def _listen(self, connection: Connection) -> None:
+        learning = asyncio.create_task(self._directories[connection.chat.name].run())
+        try:
+            await connection.listen(partial(self._receive, connection.chat))
+        finally:
+            learning.cancel()
 
-    async def _store_with_retries(self, event: Event) -> None:
+    async def _receive(self, chat: Chat, event: Event) -> None:
+        self._directories[chat.name].notice(event)
+        await self._store_with_retries(chat, event)
+        self._wake()
+
+    async def _store_with_retries(self, chat: Chat, event: Event) -> None:
         """Stores events in order, waiting out a database outage: Discord never resends one."""
         async with self._storing:
             while True:
                 try:
-                    return await self._services.store.write(self._store, event)
+                    return await self._services.store.write(self._store, chat, event)
                 except (OperationalError, InternalError):  # The second is a read-only PostgreSQL.
                     await asyncio.sleep(RENEW_SECONDS)
 
-    def _store(self, session: Session, event: Event) -> None:
+    def _store(self, session: Session, chat: Chat, event: Event) -> None:
+        channel = chat.live_settings.refresh_in(session).channel(event.address.channel)
+        if channel.mode == "off" and isinstance(event, Message):
+            return
         # A question that finds the queue full joins the quick events, to be turned away at once.
         depth = self._services.limits.queue_depth
         inbox.add(
@@ -176,7 +192,10 @@ class ChatRuntime:
 
     def _claim_outgoing(self, session: Session, free_slots: int) -> list[OutboxMessage]:
         destinations = list(self._bots)
-        staffed = {each.chat.name for each in self._connections if each.chat.settings.staff_channel}
+        chats = (each.chat for each in self._connections)
+        staffed = {
+            each.name for each in chats if each.live_settings.refresh_in(session).staff_channel
+        }
         # Notifications for staff wait while their platform is not logged in.
         if not staffed or staffed.intersection(destinations):
             destinations.append(STAFF_CHANNEL)

@@ -8,6 +8,7 @@ from db.common.errors import FootnoteError
 from db.engine.database import Database
 from footnote.analytics.topics import Analytics
 from footnote.home import database_url, has_been_used, require_database
+from footnote.live_settings import LiveSettings
 from footnote.settings import Settings
 from footnote.wiring.knowledge import KnowledgeParts
 from knowledge.access import Scope
@@ -40,6 +41,8 @@ class App:
                 f"Cannot use {settings.home} ({error.strerror}). Set FOOTNOTE_HOME to a folder."
             ) from error
         self.database = Database(database_url(settings))
+        # Channels, staff and queues are read from here, since the dashboard changes them.
+        self.live_settings = LiveSettings(settings, self.database)
         self.knowledge = KnowledgeParts(settings, self.database)
         self.curated_answers = CuratedAnswerStore(self.database)
 
@@ -51,20 +54,27 @@ class App:
     def answering(self) -> "AnsweringParts":
         from footnote.wiring.answering import AnsweringParts  # Haystack takes a second to import.
 
-        return AnsweringParts(self.settings, self.database, self.knowledge, self.desk, self.screen)
+        return AnsweringParts(
+            self.settings, self.live_settings, self.database, self.knowledge, self.desk, self.screen
+        )
 
     @locked_cached_property
     def analytics(self) -> Analytics:
-        return Analytics(self.settings, self.database, self.knowledge, self.find)
+        return Analytics(
+            self.settings, self.database, self.knowledge, self.find, self.live_settings
+        )
 
     @locked_cached_property
     def desk(self) -> TicketDesk:
-        settings = self.settings
-        notifier = Notifier(settings.tickets, settings.web.public_url, PLATFORM_NAMES)
         embedder = self.knowledge.local_embedder
         return TicketDesk(
-            self.database, settings.tickets, notifier, self.phrases, self.screen, embedder
+            self.database, self.settings.tickets, self.notifier, self.phrases, self.screen, embedder
         )
+
+    @locked_cached_property
+    def notifier(self) -> Notifier:
+        tickets, url = self.settings.tickets, self.settings.web.public_url
+        return Notifier(tickets, url, PLATFORM_NAMES, self.live_settings.queues)
 
     @locked_cached_property
     def phrases(self) -> Phrasebook:

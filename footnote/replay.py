@@ -78,7 +78,9 @@ def replay_channel(
     """`again` also repeats the questions that have not changed since an earlier replay."""
 
     async def run(store: AsyncDatabase) -> ReplayReport:
-        async with platform.history(channel, store) as history:
+        settings = app.live_settings.of_platform(platform.name, store)
+        await settings.refresh()
+        async with platform.history(channel, settings, store) as history:
             reader = DiscussionReader(history, store)
             replay = ChannelReplay(app, store, history, reader, await reader.place())
             return await replay.run(now() - timedelta(days), again, on_progress)
@@ -112,7 +114,7 @@ class ChannelReplay:
         self._place = place
         self._replayer = app.answering.replayer()
         self._has_model = self._replayer.model is not None
-        self._staff = sorted(history.chat.settings.staff)
+        self._staff = sorted(reader.settings.staff)
 
     async def run(self, since: datetime, again: bool, on_progress: OnProgress) -> ReplayReport:
         channel = await self._store.write(questions.begin, self._channel())
@@ -143,7 +145,9 @@ class ChannelReplay:
         # How many messages there are is unknown until the end, so progress is measured in time.
         began, minute, minutes_read, seen = now(), timedelta(minutes=1), 0, set()
         threads = self._history.threads(report.since)
-        async for opening in openings(threads, self._history.chat.settings.is_staff):
+        async for opening in openings(threads, self._reader.settings.is_staff):
+            if await self._reader.settings_have_changed():
+                raise FootnoteError("The channel's settings or its staff have changed.")
             minutes_read = max(minutes_read, (began - opening.asked_at) // minute)
             on_progress("Replaying", minutes_read, (began - report.since) // minute)
             if reason := self._reader.skip_unread(opening):

@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 
 from aiohttp import web
 from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.orm import Session
 
 from bots.bot import Services
 from bots.delivery.async_database import AsyncDatabase
@@ -17,6 +18,7 @@ from db.library.documents import count_documents
 from footnote.app import App
 from footnote.jobs import new_scheduler, schedule_jobs
 from footnote.jobs.leader import is_leading, running_when_leading
+from footnote.live_settings import InForce
 from footnote.monitoring.health import StorageHealth
 from footnote.monitoring.logs import log_exchange
 from footnote.monitoring.metrics import Metrics
@@ -40,14 +42,17 @@ class Server:
         self.stop = asyncio.Event()
         self.scheduler = new_scheduler()
         self._platforms = [each for each in settings.platforms() if each.is_on]
-        self._connections = [each.connection(self.store) for each in self._platforms]
+        self._connections = [
+            each.connection(app.live_settings.of_platform(each.name, self.store), self.store)
+            for each in self._platforms
+        ]
 
     async def run(self) -> None:
         """Serves until `stop` is set."""
         app, settings = self._app, self._app.settings
-        _check_settings(settings)
         async with AsyncExitStack() as stack:
             stack.callback(self.store.close)
+            _check_settings(settings, await self.store.read(app.live_settings.read))
             for connection in self._connections:
                 stack.push_async_callback(connection.close)
             metrics = Metrics(
@@ -82,7 +87,13 @@ class Server:
             settings.limits,
             dashboard_url=settings.web.public_url,
             classify=lambda text: app.answering.classifier.classify(text),
+            staff_on=self._staff_on,
         )
+
+    def _staff_on(self, platform: str, session: Session) -> frozenset[str]:
+        settings = self._app.live_settings.read(session).settings
+        group = settings.platform(platform).staff_group
+        return settings.staff_on(platform).union([group] if group else ())
 
     async def _readiness(self) -> dict[str, bool]:
         parts = {each.chat.name: await each.is_connected() for each in self._connections}
@@ -108,11 +119,12 @@ class Server:
             log.warning("There are no documents yet. Run: footnote ingest PATH")
 
 
-def _check_settings(settings: Settings) -> None:
-    platforms = settings.platforms()
-    for platform in platforms:
+def _check_settings(fixed: Settings, in_force: InForce) -> None:
+    """Only the file's own faults stop the server, since the dashboard is needed to mend others."""
+    for platform in fixed.platforms():
         platform.validate()
-    modes = {channel.mode for each in platforms for channel in each.settings.channels.values()}
-    if "shadow" in modes and not any(each.settings.staff_channel for each in platforms):
-        names = " or ".join(f"{each.name}.staff_channel" for each in platforms)
-        raise FootnoteError(f"Shadow mode needs {names}.")
+    own = list(fixed.shadow_faults())
+    for fault in in_force.faults:
+        if fault in own:
+            raise FootnoteError(f"{fault.cause}.")
+        log.warning("Mend %s in the dashboard. %s", fault.table, fault.message)

@@ -2,7 +2,8 @@
 
 import os
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
@@ -25,7 +26,7 @@ from pydantic_settings import (
 
 from bots.platforms import PLATFORM_NAMES, platform_classes
 from bots.platforms.base import Platform
-from bots.settings import ChatSettings, LimitSettings
+from bots.settings import ChatSettings, LimitSettings, PlatformSettings
 from db.common.errors import FootnoteError
 from db.settings import DatabaseSettings, PrivacySettings
 from footnote.analytics.settings import AnalyticsSettings
@@ -47,6 +48,17 @@ from pipelines.settings import (
 from pipelines.tickets.settings import TicketSettings
 
 CONFIG_FILE = "footnote.toml"
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A table that contradicts another."""
+
+    table: str
+    cause: str
+    """For the operator, in the terms of footnote.toml."""
+    message: str
+    """For an admin in the dashboard."""
 
 
 def _registered_fields() -> dict[str, Any]:
@@ -114,10 +126,14 @@ class Settings(_Registered):
     analytics: AnalyticsSettings = AnalyticsSettings()
     privacy: PrivacySettings = PrivacySettings()
 
+    def platform(self, name: str) -> PlatformSettings:
+        table: PlatformSettings = getattr(self, name)
+        return table
+
     def platforms(self) -> list[Platform[Any]]:
         """Every registered platform, whether or not it is switched on."""
         return [
-            platform(getattr(self, platform.name), self.secrets(platform.secret_variables))
+            platform(self.platform(platform.name), self.secrets(platform.secret_variables))
             for platform in platform_classes()
         ]
 
@@ -128,22 +144,53 @@ class Settings(_Registered):
             variable: each.get_secret_value().strip() for variable, each in found.items() if each
         }
 
-    @model_validator(mode="after")
-    def _queues_fit_the_other_tables(self) -> Self:
+    def staff_on(self, platform: str) -> frozenset[str]:
+        """Everybody whom a platform's table or one of its queues names as staff."""
+        queues = (each for each in self.tickets.queues.values() if each.platform == platform)
+        return self.platform(platform).staff.union(*(each.staff for each in queues))
+
+    @property
+    def has_staff_channel(self) -> bool:
+        return any(self.platform(name).staff_channel for name in PLATFORM_NAMES)
+
+    def queue_faults(self) -> Iterator[Fault]:
+        """Where a queue does not fit the other tables."""
         queues = self.tickets.queues
         topics = {*BUILT_IN_TOPICS, *self.confidential.own_topics}
-        channels = [getattr(self, name).staff_channel for name in PLATFORM_NAMES]
+        channels = [self.platform(name).staff_channel for name in PLATFORM_NAMES]
         channels += [queue.staff_channel for queue in queues.values()]
         for name, queue in queues.items():
+            table = f"tickets.queues.{name}"
             if queue.platform not in PLATFORM_NAMES:
                 cause = f"platform must be one of {', '.join(PLATFORM_NAMES)}"
-            elif unknown := set(queue.confidential_topics) - topics:
-                cause = f"{min(unknown)} is not one of the topics {', '.join(sorted(topics))}"
-            elif queue.confidential and channels.count(queue.staff_channel) > 1:
-                cause = "a confidential queue needs a staff_channel of its own"
-            else:
-                continue
-            raise FootnoteError(f"Bad setting tickets.queues.{name}: {cause}.")
+                yield Fault(table, cause, "Choose the platform where the queue's staff work.")
+            for topic in sorted(set(queue.confidential_topics) - topics):
+                cause = f"{topic} is not one of the topics {', '.join(sorted(topics))}"
+                yield Fault(table, cause, f"There is no confidential topic named “{topic}”.")
+            if queue.confidential and channels.count(queue.staff_channel) > 1:
+                yield Fault(
+                    table,
+                    "a confidential queue needs a staff_channel of its own",
+                    f"The confidential queue “{name}” needs a channel of its own, which is "
+                    "neither a staff channel nor another queue's.",
+                )
+
+    def shadow_faults(self) -> Iterator[Fault]:
+        """The channels whose drafts have nowhere to go."""
+        names = " or ".join(f"{name}.staff_channel" for name in PLATFORM_NAMES)
+        for name in () if self.has_staff_channel else PLATFORM_NAMES:
+            for channel, settings in self.platform(name).channels.items():
+                if settings.mode == "shadow":
+                    yield Fault(
+                        f"{name}.channels.{channel}",
+                        f"Shadow mode needs {names}",
+                        "A channel in shadow mode needs a staff channel to send its drafts to.",
+                    )
+
+    @model_validator(mode="after")
+    def _queues_fit_the_other_tables(self) -> Self:
+        if fault := next(self.queue_faults(), None):
+            raise FootnoteError(f"Bad setting {fault.table}: {fault.cause}.")
         return self
 
     @classmethod

@@ -104,16 +104,21 @@ class TicketHandler:
             except RefusedError:
                 await self.sender.send_direct(key, notice.user, post)
 
-    async def tell_staff(self, key: str, address: Address, notice: StaffNotice) -> None:
+    async def tell_staff(
+        self, key: str, address: Address, notice: StaffNotice, *, is_its_own: bool = False
+    ) -> None:
+        """A confidential ticket is shown only in a private channel that is its queue's own."""
         scope = await self.access.scope(address)
         ticket = await asyncio.to_thread(self.desk.find, notice.ticket_id)
-        is_private = bool(ticket and ticket.confidential and await self.chat.is_private(address))
+        may_confide = bool(ticket and ticket.confidential and is_its_own)
+        is_private = may_confide and await self.chat.is_private(address)
         news = await asyncio.to_thread(self.desk.staff_post, notice, scope, is_private=is_private)
         if news is None:
             return
         buttons = [Button(label, action, news.ticket_id) for label, action in BUTTONS.items()]
         # The group belongs to the default queue, and a mention could draw it into this channel.
-        ping = news.ping and address.channel == self.chat.settings.staff_channel
+        is_default = address.channel == self.chat.settings.staff_channel
+        ping = news.ping and is_default and not notice.is_repeat
         restriction = Restriction(address, Provenance(scope.audiences or frozenset()))
         card = Post(
             news.card,

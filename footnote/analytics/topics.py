@@ -8,6 +8,7 @@ from itertools import islice
 from more_itertools import consume, map_reduce
 from sqlalchemy import ColumnElement
 
+from bots.platforms import PLATFORM_NAMES
 from db.analytics import gaps
 from db.analytics.figures import Filters
 from db.analytics.gaps import TopicDemand
@@ -16,6 +17,7 @@ from db.conversations import Exchange
 from db.engine.database import Database
 from footnote.analytics.gap_closing import GapCloser
 from footnote.analytics.grouping import TopicGrouper, query_of
+from footnote.live_settings import LiveSettings
 from footnote.settings import Settings
 from footnote.wiring.knowledge import KnowledgeParts
 from knowledge.access import Scope
@@ -54,7 +56,9 @@ class Analytics:
         database: Database,
         knowledge: KnowledgeParts,
         find: Callable[[Search], Findings],
+        live_settings: LiveSettings,
     ) -> None:
+        self._live_settings = live_settings
         self._settings = settings
         self._database = database
         self._knowledge = knowledge
@@ -126,8 +130,8 @@ class Analytics:
         return next(iter(findings.passages), None), findings.sufficient
 
     def _scope_of(self, exchange: Exchange) -> Scope:
-        platforms = {each.name: each.settings for each in self._settings.platforms()}
-        platform = platforms.get(exchange.platform)
+        is_chat = exchange.platform in PLATFORM_NAMES
+        platform = self._live_settings.current().platform(exchange.platform) if is_chat else None
         return Scope(
             None if exchange.audiences is None else frozenset(exchange.audiences),
             platform.channel(exchange.channel).sources if platform else None,

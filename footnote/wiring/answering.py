@@ -8,6 +8,7 @@ from db.common.errors import FootnoteError
 from db.engine.base import now
 from db.engine.database import Database
 from db.engine.faults import FAULTS, explain
+from footnote.live_settings import LiveSettings
 from footnote.settings import Settings
 from footnote.wiring.documents import DocumentAnswerParts
 from footnote.wiring.knowledge import KnowledgeParts
@@ -45,6 +46,7 @@ class AnsweringParts:
     def __init__(
         self,
         settings: Settings,
+        live_settings: LiveSettings,
         database: Database,
         knowledge: KnowledgeParts,
         desk: TicketDesk,
@@ -53,6 +55,7 @@ class AnsweringParts:
         self._screen = screen
         self._desk = desk
         self._settings = settings
+        self._live_settings = live_settings
         self._database = database
         self._knowledge = knowledge
         self.documents = DocumentAnswerParts(settings, database, knowledge)
@@ -63,9 +66,7 @@ class AnsweringParts:
     @locked_cached_property
     def model(self) -> LanguageModel | None:
         settings = self._settings
-        has_staff = any(each.settings.staff_channel for each in settings.platforms())
-        tell_staff = self._tell_staff if has_staff else None
-        return connect_model(settings.model, settings.gemini_api_key, tell_staff)
+        return connect_model(settings.model, settings.gemini_api_key, self._tell_staff)
 
     @locked_cached_property
     def classifier(self) -> Classifier:
@@ -114,7 +115,7 @@ class AnsweringParts:
         prompts, privacy = self.prompts, self.documents.privacy
         phrases, searcher = PhraseWriter(prompts, model, voice), self._knowledge.searcher
         resources = self._settings.confidential.crisis_resources
-        replies = ConfidentialReplies(prompts, resources, self._desk.queues.team_for)
+        replies = ConfidentialReplies(prompts, resources, self._desk.team_for)
         steps = {
             "classification": ClassifierStep(self.classifier),
             "confidentiality": ConfidentialityStep(
@@ -159,6 +160,7 @@ class AnsweringParts:
         note = StaffNote(text, audiences=(), otherwise=text)
         try:
             with self._database.write() as session:
-                queue_staff_note(session, f"model:{now():%Y-%m-%dT%H}:{text}", note)
+                if self._live_settings.read(session).settings.has_staff_channel:
+                    queue_staff_note(session, f"model:{now():%Y-%m-%dT%H}:{text}", note)
         except FAULTS as error:  # The question in hand matters more.
             logger.warning("Staff could not be told about the model. %s", explain(error))

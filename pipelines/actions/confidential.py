@@ -36,7 +36,7 @@ class ConfidentialAction:
         is_offered = _is_open_offer(earlier[-1], offer_lifetime) if earlier else turn.was_asked_back
         requests = parse_message(turn.classification).requests
         asks = any(each.intent is Intent.PERSON and each.firm for each in requests)
-        team = self._desk.queues.team_for(topic, question)
+        team = self._desk.team_for(topic, question)
         # Nobody gets a ticket before they have been told who would read it.
         if team and is_offered and (asks or accepts(question.text)):
             ticket = self._desk.open_confidential(question, topic).ticket

@@ -62,21 +62,34 @@ class TicketDesk:
         embedder: Embedder | None = None,
     ) -> None:
         """With no `screen` nothing is confidential, and with no `embedder` no topic has a queue."""
-        self.queues = TicketQueues(settings.queues, embedder)
+        self._queues = TicketQueues(settings.queues, embedder)
+        self._embedder = embedder
         self.screen = screen
         self._database = database
         self._settings = settings
         self._notifier = notifier
         self._phrases = phrases
 
+    def queues(self) -> TicketQueues:
+        """The queues as they stand. It reads the database."""
+        with self._database.read() as session:
+            return self._queues_in(session)
+
+    def team_for(self, topic: str, question: Question) -> str | None:
+        return self.queues().team_for(topic, question)
+
     def open(self, question: Question, about: Dialogue) -> Opened:
         """Opens a ticket, unless this key, or this subject in this conversation, has one."""
         if self.screen and (topic := self.screen.topic_of(question.text)):
             return self.open_confidential(question, topic)
-        queue = self.queues.for_problem(about.problem or question.text, question.place)
+        # Matching topics is slow, so it is done before the write, and again only after a change.
+        problem, queues = about.problem or question.text, self.queues()
+        queue = queues.for_problem(problem, question.place)
         with self._database.write() as session:
             if question.key and (known := tickets.ticket_by_key(session, question.key)):
                 return Opened(known, new=True)
+            if (current := self._queues_in(session)) is not queues:
+                queue = current.for_problem(problem, question.place)
             return self._open(
                 session, question, about, queue, ordinary_transcript(session, question)
             )
@@ -107,7 +120,8 @@ class TicketDesk:
             about = subject_of(session, exchange)
             about.awaiting = None
             save_dialogue(session, about)
-            queue = self.queues.for_problem(about.problem or question.text, question.place)
+            queues = self._queues_in(session)
+            queue = queues.for_problem(about.problem or question.text, question.place)
             transcript = ordinary_transcript(session, question)
             return self._open(session, question, about, queue, transcript, exchange)
 
@@ -214,7 +228,7 @@ class TicketDesk:
     def as_staff_of(self, ticket_id: str, by: Asker, roles: Collection[str]) -> Asker:
         """The chat user, as staff only if they are in this ticket's queue."""
         ticket = self.find(ticket_id)
-        if ticket and (queue := self.queues.of(ticket)):
+        if ticket and (queue := self.queues().of(ticket)):
             return replace(by, is_staff=not queue.staff.isdisjoint([by.id, *roles]))
         return replace(by, is_staff=False) if ticket and ticket.confidential else by
 
@@ -230,6 +244,13 @@ class TicketDesk:
             owned = tickets.tickets_of(session, question.place.platform, asker.id, asker.email)
             here = tickets.unresolved_in(session, question.conversation)
             return owned or [ticket for ticket in here if ticket.user == asker.id]
+
+    def _queues_in(self, session: Session) -> TicketQueues:
+        # The last ones are kept while they hold, with the vectors of their topics.
+        queues, settings = self._queues, self._notifier.queues(session)
+        if queues.settings != settings:
+            queues = self._queues = TicketQueues(settings, self._embedder)
+        return queues
 
     def _is_sensitive(self, text: str) -> bool:
         return bool(self.screen and self.screen.topic_of(text))
@@ -251,7 +272,8 @@ class TicketDesk:
         disclosure: str,
         stored: Exchange | None = None,
     ) -> Opened:
-        queue = self.queues.for_confidential(topic, question.place)
+        queues = self._queues_in(session)
+        queue = queues.for_confidential(topic, question.place)
         if queue is None:
             raise TicketError(self._phrases.phrase("no_queue_for_topic"))
         earlier = earlier_in_confidence(session, question)
@@ -259,8 +281,7 @@ class TicketDesk:
         transcript = [
             each
             for each in earlier
-            if self.queues.for_confidential(each.confidential_topic or topic, question.place)
-            == queue
+            if queues.for_confidential(each.confidential_topic or topic, question.place) == queue
         ]
         about = Dialogue(problem=transcript[0].question if transcript else disclosure)
         return self._open(session, question, about, queue, transcript, stored)
@@ -274,7 +295,7 @@ class TicketDesk:
         transcript: list[Exchange],
         stored: Exchange | None = None,
     ) -> Opened:
-        confidential = self.queues.is_confidential(queue)
+        confidential = self._queues_in(session).is_confidential(queue)
         for ticket in tickets.unresolved_in(session, question.conversation):
             # A bare "get me a person" has no topic, so it joins a ticket in any queue.
             is_same_queue = ticket.queue == queue or (queue is None and not ticket.confidential)

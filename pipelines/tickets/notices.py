@@ -4,11 +4,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from uuid import uuid4
 
+from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from db.delivery import outbox
+from db.delivery.outbox import OutboxMessage
 from db.tickets import Ticket, TicketEntry
 from knowledge.access import Scope
+from pipelines.tickets.queues import ReadQueues
 from pipelines.tickets.settings import TicketSettings
 from pipelines.tickets.views import Event, as_json, fits
 
@@ -26,6 +29,8 @@ class StaffNotice:
     ticket_id: str
     event: Event
     entry_id: int | None
+    is_repeat: bool = False
+    """It only brings the ticket to a new channel, so nobody is mentioned."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +51,14 @@ class Notifier:
     """Queues the notices for a ticket event, in the caller's transaction."""
 
     def __init__(
-        self, settings: TicketSettings, dashboard_url: str, chat_platforms: Collection[str]
+        self,
+        settings: TicketSettings,
+        dashboard_url: str,
+        chat_platforms: Collection[str],
+        queues: ReadQueues | None = None,
     ) -> None:
+        """Without `queues`, those in the settings never change."""
+        self.queues: ReadQueues = queues or (lambda _: settings.queues)
         self._chat_platforms = chat_platforms
         self._settings = settings
         self._dashboard_url = dashboard_url.rstrip("/")
@@ -61,14 +72,19 @@ class Notifier:
         session.flush()
         settings = self._settings
         notice = StaffNotice(ticket.id, event, entry.id if entry else None)
-        queue = settings.queues.get(ticket.queue or "")
-        _queue(
-            session, ticket, queue.platform if queue else STAFF_CHANNEL, TO_STAFF, asdict(notice)
-        )
+        _queue(session, ticket, self._destination(session, ticket), TO_STAFF, asdict(notice))
         if settings.webhook_url and not ticket.confidential:
             shown = fits(ticket, Scope(frozenset(settings.webhook_audiences)))
             body = (as_json(ticket) if shown else {"id": ticket.id}) | {"url": self.url(ticket)}
             _queue(session, ticket, WEBHOOK, WEBHOOK, {"event": f"ticket.{event}", "ticket": body})
+
+    def repeat(self, session: Session, ticket: Ticket) -> None:
+        """Posts a ticket where its queue now works, with the notices that are still unsent."""
+        destination = self._destination(session, ticket)
+        unsent = update(OutboxMessage).filter_by(lane=f"{TO_STAFF}:{ticket.id}", done_at=None)
+        session.execute(unsent.values(destination=destination))
+        notice = StaffNotice(ticket.id, "opened", None, is_repeat=True)
+        _queue(session, ticket, destination, TO_STAFF, asdict(notice))
 
     def copy_files(self, session: Session, ticket: Ticket, entries: Sequence[TicketEntry]) -> None:
         # Copies are opened in the dashboard, which has no confidential ticket.
@@ -83,6 +99,10 @@ class Notifier:
             where = ticket.channel, ticket.thread, ticket.user
             notice = AskerNotice(ticket.id, *where, text, private, ticket.audiences or ())
             _queue(session, ticket, ticket.platform, TO_ASKER, asdict(notice))
+
+    def _destination(self, session: Session, ticket: Ticket) -> str:
+        queue = self.queues(session).get(ticket.queue or "")
+        return queue.platform if queue else STAFF_CHANNEL
 
 
 def _queue(

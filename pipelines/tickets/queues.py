@@ -1,6 +1,8 @@
-"""Chooses the queue for a new ticket."""
+"""The ticket queues, and the choice of one for a new ticket."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+
+from sqlalchemy.orm import Session
 
 from db.conversations import CRISIS
 from db.tickets import Ticket
@@ -12,24 +14,30 @@ from pipelines.tickets.settings import QueueSettings
 # The cosine that a problem reaches with a few words that name its subject.
 _TOPIC_COSINE = 0.35
 
+ReadQueues = Callable[[Session], Mapping[str, QueueSettings]]
+"""The queues as they stand in a transaction. An admin may change them at any time."""
+
 
 class TicketQueues:
-    """The named queues. The name None stands for the default queue."""
+    """The named queues at one moment. The name None stands for the default queue."""
 
     def __init__(self, queues: Mapping[str, QueueSettings], embedder: Embedder | None) -> None:
-        self._queues = queues
+        self.settings = queues
         topics = {name: queue.topics for name, queue in queues.items()}
         self._topics = TopicMatcher(topics, embedder, _TOPIC_COSINE) if embedder else None
 
     def of(self, ticket: Ticket) -> QueueSettings | None:
         """None for the default queue, and for one that is no longer in the settings."""
-        return self._queues.get(ticket.queue or "")
+        return self.settings.get(ticket.queue or "")
 
     def is_confidential(self, name: str | None) -> bool:
-        return name is not None and self._queues[name].confidential
+        return name is not None and self.settings[name].confidential
+
+    def shares_its_channel(self, queue: QueueSettings) -> bool:
+        return sum(each.staff_channel == queue.staff_channel for each in self.settings.values()) > 1
 
     def for_problem(self, problem: str, place: Place) -> str | None:
-        by_channel = (name for name, queue in self._queues.items() if queue.serves(place.channel))
+        by_channel = (name for name, queue in self.settings.items() if queue.serves(place.channel))
         return next(by_channel, None) or (self._topics.nearest([problem]) if self._topics else None)
 
     def for_confidential(self, topic: str, place: Place) -> str | None:
@@ -38,7 +46,7 @@ class TicketQueues:
             return None
         ranks = {
             name: (topic in queue.confidential_topics, queue.serves(place.channel))
-            for name, queue in self._queues.items()
+            for name, queue in self.settings.items()
             if queue.confidential and topic in (queue.confidential_topics or [topic])
         }
         return max(ranks, key=ranks.__getitem__, default=None)
@@ -46,4 +54,4 @@ class TicketQueues:
     def team_for(self, topic: str, question: Question) -> str | None:
         """What an asker is told of the people who would get their confidential ticket."""
         name = self.for_confidential(topic, question.place)
-        return name and (self._queues[name].team or name)
+        return name and (self.settings[name].team or name)

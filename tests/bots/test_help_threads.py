@@ -215,7 +215,7 @@ async def test_a_bystander_who_asks_does_not_come_to_own_the_thread(slack, serve
 
 async def test_a_channel_that_went_into_shadow_mode_gets_no_confirmation(chat, bot):
     first = await post(chat, bot)
-    channels = getattr(bot.app.settings, chat.name).channels
+    channels = bot.app.live_settings.current().platform(chat.name).channels
     channels[bot.rows(HelpThread)[0].first.channel] = ChannelSettings(mode="shadow")
     await say(chat, bot, chat.ANN, "that fixed it", first)
 

@@ -15,7 +15,7 @@ from bots.delivery.async_database import AsyncDatabase
 from bots.delivery.catch_up import Downtime, Read, not_handled_by_staff, read_with_retries
 from bots.delivery.sender import address_of
 from bots.events import Address, Deletion, Message, Person, ReactionSnapshot
-from bots.platforms.discord.chat import DiscordChat
+from bots.platforms.discord.chat import DiscordChat, is_visible
 from bots.platforms.discord.errors import CHANNEL_GONE, MESSAGE_GONE, DiscordRefusedError, trying_to
 from bots.platforms.discord.translate import CHAT_MESSAGE_TYPES, DISCORD, Translator, person_of
 from db import curated
@@ -67,7 +67,7 @@ class DiscordCatchUp:
         ]
 
     async def _places(self, since: datetime) -> list[Address]:
-        settings = self.chat.settings
+        settings = await self.chat.live_settings.refresh()
         places = [
             self.translator.address(channel.id, server.id)
             for server in self.client.guilds
@@ -81,6 +81,7 @@ class DiscordCatchUp:
 
     async def _read_messages(self, address: Address, since: datetime) -> None:
         found = await self._history(address, since)
+        await self.chat.live_settings.refresh()
         said: dict[str, Message] = {}
         keys = [address.name("message", str(each.id)) for each in found]
         stored = await self.store.read(inbox.known_keys, keys)
@@ -183,12 +184,5 @@ def _active_channels(
     return [
         channel
         for channel in channels
-        if _is_visible(channel) and (channel.last_message_id or oldest) >= oldest
+        if is_visible(channel) and (channel.last_message_id or oldest) >= oldest
     ]
-
-
-def _is_visible(channel: discord.TextChannel | discord.Thread) -> bool:
-    """Discord lists hidden channels too, and bans a bot that is refused too often."""
-    parent = channel.parent if isinstance(channel, discord.Thread) else channel
-    me = channel.guild.me
-    return parent is not None and (me is None or parent.permissions_for(me).view_channel)

@@ -12,6 +12,7 @@ import discord
 
 from bots.chat import ChatError, PostPart, Profile, RefusedError
 from bots.delivery.download import FileHosts
+from bots.delivery.live_settings import LivePlatformSettings
 from bots.events import Address, Attachment, Message, Person
 from bots.platforms.discord import markup
 from bots.platforms.discord.errors import (
@@ -24,6 +25,7 @@ from bots.platforms.discord.errors import (
 from bots.platforms.discord.settings import DiscordSettings
 from bots.platforms.discord.tags import MOST_APPLIED, solved_tag_ids
 from bots.platforms.discord.translate import CHAT_MESSAGE_TYPES, DISCORD, Translator
+from db.channels import KnownChannel
 from knowledge.access import PUBLIC
 from pipelines.messages import AttachedFile
 
@@ -48,18 +50,53 @@ class DiscordChat:
     can_archive = True
     file_links_expire = True
     has_stop_button = False
+    has_guests = False
 
     def __init__(
-        self, settings: DiscordSettings, client: discord.Client, translator: Translator
+        self,
+        settings: LivePlatformSettings[DiscordSettings],
+        client: discord.Client,
+        translator: Translator,
     ) -> None:
-        self.settings = settings
+        self.live_settings = settings
         self._client = client
         self._translator = translator
         # A response must wait for its interaction's acknowledgement, which follows its storing.
         self.unacknowledged: dict[str, asyncio.Event] = {}
 
+    @property
+    def settings(self) -> DiscordSettings:
+        return self.live_settings.latest
+
     async def profile(self, person: Person) -> Profile:
         return Profile(person.name)
+
+    async def joined_channels(self) -> list[KnownChannel]:
+        return [
+            KnownChannel(
+                platform=self.name,
+                id=str(channel.id),
+                name=channel.name,
+                server=server.name,
+                is_private=not channel.permissions_for(server.default_role).view_channel,
+                is_forum=isinstance(channel, discord.ForumChannel),
+            )
+            for server in await self._servers()
+            for channel in server.channels
+            if isinstance(channel, discord.TextChannel | discord.ForumChannel)
+            and is_visible(channel)
+        ]
+
+    async def name_of(self, staff_id: str) -> str | None:
+        servers = await self._servers()
+        for server in servers:
+            if role := server.get_role(int(staff_id)):
+                return f"@{role.name.removeprefix('@')}"
+        for server in servers:
+            with suppress(RefusedError):
+                async with trying_to("look up a member"):
+                    return (await server.fetch_member(int(staff_id))).display_name
+        return None
 
     async def welcomes(self, person: Person) -> bool:
         # Asked each time: without the privileged members intent, nobody is seen to leave.
@@ -228,6 +265,10 @@ class DiscordChat:
             guild_id=int(address.server) if address.server else None,
         )
 
+    async def _servers(self) -> list[discord.Guild]:
+        await self._client.wait_until_ready()
+        return [each for each in self._client.guilds if self.settings.serves(str(each.id))]
+
     def _is_forum(self, channel_id: str) -> bool:
         return isinstance(self._client.get_channel(int(channel_id)), discord.ForumChannel)
 
@@ -239,3 +280,10 @@ class DiscordChat:
 
     def _message(self, address: Address, message_id: str) -> discord.PartialMessage:
         return self.channel(address).get_partial_message(int(message_id))
+
+
+def is_visible(channel: discord.TextChannel | discord.ForumChannel | discord.Thread) -> bool:
+    """Discord lists hidden channels too, and bans a bot that is refused too often."""
+    parent = channel.parent if isinstance(channel, discord.Thread) else channel
+    me = channel.guild.me
+    return parent is not None and (me is None or parent.permissions_for(me).view_channel)

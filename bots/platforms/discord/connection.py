@@ -9,6 +9,7 @@ import discord
 
 from bots.chat import Receiver, best_effort
 from bots.delivery.async_database import AsyncDatabase
+from bots.delivery.live_settings import LivePlatformSettings
 from bots.events import Action, ButtonPress, Command, Deletion, Event
 from bots.platforms.discord import markup
 from bots.platforms.discord.catch_up import DiscordCatchUp
@@ -29,12 +30,14 @@ class DiscordConnection:
 
     routes = ()
 
-    def __init__(self, settings: DiscordSettings, token: str, store: AsyncDatabase) -> None:
+    def __init__(
+        self, settings: LivePlatformSettings[DiscordSettings], token: str, store: AsyncDatabase
+    ) -> None:
         self._token = token
         self._store = store
         self._intents = new_intents()
-        self._client = new_client(settings, self._intents)
-        self._translator = Translator(self._client, settings)
+        self._client = new_client(settings.latest, self._intents)
+        self._translator = Translator(self._client, settings.latest)
         self.chat = DiscordChat(settings, self._client, self._translator)
         self._listeners: Listeners | None = None
 

@@ -11,6 +11,7 @@ from typing import Any, Self, TypeVar
 import discord
 
 from bots.chat import Profile, RefusedError
+from bots.delivery.live_settings import LivePlatformSettings
 from bots.events import Address, Message, Person
 from bots.history import PastChannel, PastThread, ThreadReplies, with_retries
 from bots.platforms.discord.chat import DiscordChat
@@ -43,10 +44,9 @@ class DiscordHistory:
     channel: PastChannel
     _channel: discord.TextChannel | discord.ForumChannel
 
-    def __init__(self, settings: DiscordSettings, token: str) -> None:
-        self._settings = settings
+    def __init__(self, settings: LivePlatformSettings[DiscordSettings], token: str) -> None:
         self._token = token
-        self._client = new_client(settings, new_intents())
+        self._client = new_client(settings.latest, new_intents())
         self._translator = Translator(self._client)
         self._members: dict[int, Person] = {}
         self.chat = DiscordChat(settings, self._client, self._translator)
@@ -96,7 +96,7 @@ class DiscordHistory:
         found = await _call("show the channel", partial(self._client.fetch_channel, channel_id))
         if not isinstance(found, discord.TextChannel | discord.ForumChannel):
             raise RefusedError("Only a text channel or a forum can be replayed. Give one's id.")
-        if not self._settings.serves(str(found.guild.id)):
+        if not self.chat.settings.serves(str(found.guild.id)):
             raise RefusedError(
                 f"The channel's server, {found.guild.id}, is not in discord.servers."
             )
@@ -142,7 +142,7 @@ class DiscordHistory:
     def _is_solved(self, thread: discord.Thread) -> bool:
         if not isinstance(self._channel, discord.ForumChannel):
             return False
-        solved = solved_tag_ids(self._channel, self._settings.solved_tags)
+        solved = solved_tag_ids(self._channel, self.chat.settings.solved_tags)
         # `applied_tags` needs the forum in the gateway's cache.
         return any(tag in solved for tag in thread._applied_tags)
 
@@ -166,7 +166,7 @@ class DiscordHistory:
 
     async def _member(self, user: discord.User | discord.Member) -> Person:
         """The author with their roles, which history omits and which may mark them as staff."""
-        if self._settings.staff and user.id not in self._members:
+        if self.chat.settings.staff and user.id not in self._members:
             try:
                 user = await _call(
                     "look up a member", partial(self._channel.guild.fetch_member, user.id)

@@ -13,6 +13,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from bots.chat import Receiver, RefusedError
 from bots.delivery.async_database import AsyncDatabase
 from bots.delivery.catch_up import Read, not_handled_by_staff
+from bots.delivery.live_settings import LivePlatformSettings
 from bots.events import Address
 from bots.platforms.slack import translate
 from bots.platforms.slack.api import Json, Method, Pacer, pages
@@ -34,7 +35,7 @@ class SlackCatchUp:
     """Finds missed messages in the app's channels, direct messages and their threads."""
 
     web: AsyncWebClient
-    settings: SlackSettings
+    settings: LivePlatformSettings[SlackSettings]
     me: AppIdentity
     store: AsyncDatabase
     receive: Receiver
@@ -45,10 +46,11 @@ class SlackCatchUp:
         for answer in await self.store.read(posts.answers_since, SLACK, since - THREAD_LIFE):
             if answer.thread:
                 own_threads[answer.channel].add(answer.thread)
+        places, settings = await self._places(), await self.settings.refresh()
         return [
             partial(self._read_channel, place, since.timestamp(), own_threads[place.channel])
-            for place in await self._places()
-            if self.settings.channel(place.channel).mode != "off"
+            for place in places
+            if settings.channel(place.channel).mode != "off"
         ]
 
     async def _places(self) -> list[Address]:
@@ -120,9 +122,10 @@ class SlackCatchUp:
         return {self.me.user_id, self.me.bot_id}
 
     async def _receive_missed(self, place: Address, since: float, found: Iterable[Json]) -> None:
-        said = (translate.message_of(each, place, self.me, self.settings) for each in found)
+        settings = await self.settings.refresh()
+        said = (translate.message_of(each, place, self.me, settings) for each in found)
         missed = sorted((each for each in said if each and each.at > since), key=lambda m: m.at)
-        for message in not_handled_by_staff(missed, self.settings):
+        for message in not_handled_by_staff(missed, settings):
             await self.receive(message)
 
     async def _paced(

@@ -13,6 +13,7 @@ from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from bots.chat import ChatError, PostPart, Profile, RefusedError, UnavailableError
 from bots.delivery.download import DownloadError, FileHosts, Unread
+from bots.delivery.live_settings import LivePlatformSettings
 from bots.events import Address, Attachment, Message, Person
 from bots.platforms.slack import markup, translate
 from bots.platforms.slack.api import Json, SlackRefusedError, call, each, is_private
@@ -21,6 +22,7 @@ from bots.platforms.slack.manifest import AGENT_SCOPE, FILES_SCOPE
 from bots.platforms.slack.settings import SlackSettings
 from bots.platforms.slack.streaming import Streams
 from bots.platforms.slack.workspace import Workspace
+from db.channels import KnownChannel
 from knowledge.access import INTERNAL, PUBLIC
 from pipelines.messages import AttachedFile
 
@@ -44,12 +46,22 @@ class SlackChat:
     draft_interval = 2.0
     can_archive = False
     file_links_expire = False
+    has_guests = True
 
-    def __init__(self, settings: SlackSettings, web: AsyncWebClient, workspace: Workspace) -> None:
-        self.settings = settings
+    def __init__(
+        self,
+        settings: LivePlatformSettings[SlackSettings],
+        web: AsyncWebClient,
+        workspace: Workspace,
+    ) -> None:
+        self.live_settings = settings
         self._web = web
         self._workspace = workspace
         self._streams = Streams(web)
+
+    @property
+    def settings(self) -> SlackSettings:
+        return self.live_settings.latest
 
     @property
     def has_stop_button(self) -> bool:
@@ -58,6 +70,24 @@ class SlackChat:
 
     async def profile(self, person: Person) -> Profile:
         return await self._workspace.profile(person.id)
+
+    async def joined_channels(self) -> list[KnownChannel]:
+        kinds = {"types": "public_channel,private_channel", "exclude_archived": "true"}
+        return [
+            KnownChannel(
+                platform=self.name, id=found["id"], name=found["name"], is_private=is_private(found)
+            )
+            async for found in each(self._web.users_conversations, "channels", **kinds)
+        ]
+
+    async def name_of(self, staff_id: str) -> str | None:
+        # A user group's name would need another scope.
+        if staff_id == self.settings.staff_group:
+            return None
+        try:
+            return (await self._workspace.profile(staff_id)).name
+        except RefusedError:
+            return None
 
     async def welcomes(self, person: Person) -> bool:
         # Only people whom the workspace has let in can reach the app.

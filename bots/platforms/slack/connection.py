@@ -14,6 +14,7 @@ from slack_bolt.authorization import AuthorizeResult
 from bots.chat import Receiver, best_effort
 from bots.delivery.async_database import AsyncDatabase
 from bots.delivery.catch_up import Downtime
+from bots.delivery.live_settings import LivePlatformSettings
 from bots.events import Action, ReadersChange
 from bots.platforms.slack import markup, translate
 from bots.platforms.slack.api import Json, call, web_client
@@ -42,12 +43,15 @@ class SlackConnection:
     """The `Connection` interface for Slack."""
 
     def __init__(
-        self, settings: SlackSettings, secrets: SlackSecrets, store: AsyncDatabase
+        self,
+        settings: LivePlatformSettings[SlackSettings],
+        secrets: SlackSecrets,
+        store: AsyncDatabase,
     ) -> None:
         self._secrets = secrets
         self._store = store
-        self._freshness = Freshness(store)
-        self._web = web_client(secrets.bot_token, settings.api_url, self._freshness)
+        self._freshness = Freshness(store, settings)
+        self._web = web_client(secrets.bot_token, settings.latest.api_url, self._freshness)
         self.workspace = Workspace(self._web, self._freshness)
         self.chat = SlackChat(settings, self._web, self.workspace)
         self._downtime = Downtime(self.chat, store)
@@ -68,7 +72,7 @@ class SlackConnection:
         await self._downtime.begin()
         app = self._app = self._bolt_app(receive)
         catch_up = SlackCatchUp(
-            self._web, self.chat.settings, self.workspace.me, self._store, receive
+            self._web, self.chat.live_settings, self.workspace.me, self._store, receive
         )
         if not (app_token := self._secrets.app_token):
             return await self._run_session(catch_up, lambda: True, asyncio.Event().wait)

@@ -6,7 +6,9 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from bots.delivery.async_database import AsyncDatabase
+from bots.delivery.live_settings import LivePlatformSettings
 from bots.events import EVENTS, ReadersChange
+from bots.settings import PlatformSettings
 from db.delivery import inbox
 from db.engine.base import now
 
@@ -21,7 +23,10 @@ class Freshness:
     requested, so a change that arrives before the response invalidates it.
     """
 
-    def __init__(self, store: AsyncDatabase) -> None:
+    def __init__(
+        self, store: AsyncDatabase, settings: LivePlatformSettings[PlatformSettings]
+    ) -> None:
+        self._settings = settings
         self._store = store
         self._is_listening: Callable[[], bool] = lambda: False
         self._listening_since = -math.inf
@@ -49,8 +54,11 @@ class Freshness:
         self._refreshed_at, self._seen = started, {row.key for row in stored}
 
     async def any_change_since(self, moment: float) -> bool:
+        """Whether any readers may have changed, or what the settings let them read."""
         await self.refresh()
-        return max([self._listening_since, *self._changed_at.values()]) >= moment
+        await self._settings.refresh()
+        changes = self._listening_since, self._settings.changed_at, *self._changed_at.values()
+        return max(changes) >= moment
 
     def is_fresh(self, subject: str, read_at: float, *, asked_at: float, seconds: float) -> bool:
         """Whether a value is still valid. One read before `asked_at` needs a live connection."""

@@ -11,6 +11,7 @@ from slack_sdk.http_retry import HttpRequest
 
 from bots.chat import Profile, RefusedError
 from bots.delivery.async_database import AsyncDatabase
+from bots.delivery.live_settings import LivePlatformSettings
 from bots.events import Address, Person
 from bots.history import PastChannel, PastThread, ThreadReplies, with_retries
 from bots.platforms.slack.api import (
@@ -68,10 +69,12 @@ class SlackHistory:
 
     channel: PastChannel
 
-    def __init__(self, settings: SlackSettings, token: str, store: AsyncDatabase) -> None:
-        self._web = web_client(token, settings.api_url)
+    def __init__(
+        self, settings: LivePlatformSettings[SlackSettings], token: str, store: AsyncDatabase
+    ) -> None:
+        self._web = web_client(token, settings.latest.api_url)
         self._web.retry_handlers = [AnnouncedWait()]
-        self._workspace = Workspace(self._web, Freshness(store))
+        self._workspace = Workspace(self._web, Freshness(store, settings))
         self._pacer = Pacer(CALLS_A_MINUTE)
         self._profile_pacer = Pacer(PROFILES_A_MINUTE)
         self.chat = SlackChat(settings, self._web, self._workspace)
