@@ -22,7 +22,7 @@ import httpx
 from more_itertools import chunked
 from sqlalchemy import func, insert, select
 
-from db.analytics.figures import Filters
+from db.analytics.filters import Filters
 from db.analytics.topics import Topic
 from db.conversations import Exchange
 from db.engine.base import now
@@ -31,8 +31,8 @@ from db.tickets import Ticket
 from footnote.app import App
 from footnote.demo.sample import load_company
 from footnote.settings import Settings
+from footnote.web.auth.password import dashboard_password
 from footnote.web.dashboard import Dashboard
-from footnote.web.logins import dashboard_password
 from footnote.web.server import build_site, listening
 from footnote.web.settings import WebSettings
 from knowledge.terms import content_words

@@ -9,6 +9,7 @@ from sqlalchemy import Row, delete, select, update
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from db.engine.base import Base, now
+from db.visibility import Visibility
 
 THREAD, TICKET, DASHBOARD, REPLAY = "thread", "ticket", "dashboard", "replay"
 FOLDER = "curated/"
@@ -33,6 +34,9 @@ class CuratedAnswer(Base):
     # A place must have every one of these. Unset, the answer waits and is used nowhere.
     audiences: Mapped[list[str] | None]
     published: Mapped[bool] = mapped_column(default=False)
+    # Who may see it in the dashboard while it waits. Unset, only those who see everything.
+    origin_audiences: Mapped[list[str] | None]
+    origin_queue: Mapped[str | None]
 
     platform: Mapped[str] = mapped_column(default="")
     channel: Mapped[str] = mapped_column(default="")
@@ -59,6 +63,18 @@ class CuratedAnswer(Base):
     def is_waiting(self) -> bool:
         return self.audiences is None
 
+    @property
+    def version(self) -> str:
+        return self.changed_at.isoformat()
+
+    def is_visible(self, reader: Visibility) -> bool:
+        if not self.is_waiting:
+            return reader.admits(self.audiences)
+        if self.origin_audiences is None:
+            return reader.is_unlimited
+        has_queue = self.origin != TICKET or reader.has_queue(self.origin_queue)
+        return has_queue and reader.admits(self.origin_audiences)
+
 
 def all_answers(session: Session) -> list[CuratedAnswer]:
     """Every curated answer, newest first."""
@@ -67,6 +83,10 @@ def all_answers(session: Session) -> list[CuratedAnswer]:
 
 def answers_by_id(session: Session, ids: Collection[int]) -> list[CuratedAnswer]:
     return list(session.scalars(select(CuratedAnswer).where(CuratedAnswer.id.in_(ids))))
+
+
+def answers_saying(session: Session, question: str, answer: str) -> list[CuratedAnswer]:
+    return list(session.scalars(select(CuratedAnswer).filter_by(question=question, answer=answer)))
 
 
 def answer_from(session: Session, channel: str, message_id: str) -> CuratedAnswer | None:

@@ -1,8 +1,9 @@
-"""Votes on answers: one for each person and exchange."""
+"""Votes on answers, one for each person and exchange, and staff's verdicts."""
 
+from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, func, select
+from sqlalchemy import ColumnElement, ForeignKey, func, select, union
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from db.conversations import Exchange
@@ -25,6 +26,30 @@ class Vote(Base):
     created_at: Mapped[datetime] = mapped_column(default=now, index=True)
     # Every reaction that the person has on the answer, oldest first. The newest is the vote.
     marks: Mapped[list[str]] = mapped_column(default=list)
+
+
+class Verdict(Base):
+    """Staff's mark on a reply. It outweighs the votes, but is not one of them."""
+
+    __tablename__ = "verdicts"
+
+    exchange_id: Mapped[int] = mapped_column(
+        ForeignKey("exchanges.id", ondelete="CASCADE"), primary_key=True
+    )
+    is_right: Mapped[bool]
+
+
+def voted(value: int, exchange_id: Mapped[int] = Exchange.id) -> ColumnElement[bool]:
+    return exchange_id.in_(select(Vote.exchange_id).where(Vote.value == value))
+
+
+def judged(exchange_id: Mapped[int] = Exchange.id, *, right: bool) -> ColumnElement[bool]:
+    return exchange_id.in_(select(Verdict.exchange_id).where(Verdict.is_right == right))
+
+
+def verdicts_on(session: Session, ids: Collection[int]) -> dict[int, bool]:
+    query = select(Verdict.exchange_id, Verdict.is_right).where(Verdict.exchange_id.in_(ids))
+    return dict(session.execute(query).all())
 
 
 def cast_vote(session: Session, exchange_id: int, user: str, value: int, mark: str = "") -> None:
@@ -54,17 +79,26 @@ def marks_on(session: Session, exchange_id: int) -> set[tuple[str, str]]:
     return {(vote.user, each.partition(" ")[2]) for vote in votes for each in vote.marks}
 
 
-def rated_exchanges(session: Session) -> list[tuple[Exchange, int]]:
-    """Exchanges with their vote totals, oldest first. Ties and private replies are left out."""
-    score = func.sum(Vote.value)
-    query = select(Exchange, score).join(Vote).where(~Exchange.private).group_by(Exchange.id)
-    return [
-        (each, total)
-        for each, total in session.execute(query.having(score != 0).order_by(Exchange.id))
-    ]
+def rated_exchanges(
+    session: Session, among: ColumnElement[bool]
+) -> list[tuple[Exchange, bool | None, int]]:
+    """Each with its verdict and its vote total, oldest first. Private replies are left out."""
+    score = func.coalesce(func.sum(Vote.value), 0)
+    has_rating = Exchange.id.in_(union(select(Vote.exchange_id), select(Verdict.exchange_id)))
+    query = (
+        select(Exchange, Verdict.is_right, score)
+        .outerjoin_from(Exchange, Vote)
+        .outerjoin_from(Exchange, Verdict)
+        .where(has_rating, among, ~Exchange.private)
+        .group_by(Exchange.id, Verdict.is_right)
+    )
+    rows = session.execute(query.order_by(Exchange.id))
+    return [(each, is_right, total) for each, is_right, total in rows]
 
 
-def exchanges_before(session: Session, exchange: Exchange, limit: int) -> list[Exchange]:
+def exchanges_before(
+    session: Session, exchange: Exchange, limit: int, among: ColumnElement[bool]
+) -> list[Exchange]:
     """The earlier exchanges of its conversation that were not private, oldest first."""
     if exchange.conversation is None:
         return []
@@ -73,6 +107,7 @@ def exchanges_before(session: Session, exchange: Exchange, limit: int) -> list[E
         Exchange.id < exchange.id,
         Exchange.outcome.in_(("answered", "declined", "clarified")),
         ~Exchange.private,
+        among,
     )
     return list(session.scalars(query.order_by(Exchange.id.desc()).limit(limit)))[::-1]
 

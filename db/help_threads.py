@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import ForeignKey, func, select
 from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
 
-from db.analytics.figures import Filters
+from db.analytics.filters import Filters
 from db.conversations import Exchange
 from db.engine.base import Base, now
 

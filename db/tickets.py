@@ -3,15 +3,18 @@
 import re
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, false, func, or_, select
+from sqlalchemy import ColumnElement, ForeignKey, and_, false, func, or_, select
 from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
 
-from db.analytics.figures import Filters
+from db.analytics.filters import Filters
 from db.conversations import Exchange
 from db.engine.base import Base, now
+from db.visibility import Visibility
 
 OPEN, CLAIMED, RESOLVED = "open", "claimed", "resolved"
 ASKER, BOT, STAFF = "asker", "bot", "staff"
+CREATE_TICKET = "create_ticket"
+"""The name of the tool that opens one, as exchanges record it."""
 
 
 class TicketFile(Base):
@@ -105,6 +108,16 @@ class Ticket(Base):
         about = ", ".join(part for part in (self.product, self.serial, order) if part)
         return f"{about}: {self.problem}" if about else self.problem
 
+    def is_visible(self, reader: Visibility) -> bool:
+        has_queue = reader.has_queue(self.queue, confidential=self.confidential)
+        return has_queue and reader.admits(self.audiences)
+
+    @classmethod
+    def visible(cls, reader: Visibility) -> ColumnElement[bool]:
+        return reader.queue_clause(cls.queue, cls.confidential) & reader.admits_clause(
+            cls.audiences
+        )
+
 
 def ticket_by_id(session: Session, ticket_id: str) -> Ticket | None:
     written = re.fullmatch(r"(?:t-?|#)?(\d{1,9})", ticket_id.strip().lower())
@@ -194,17 +207,31 @@ def count_waiting_tickets(session: Session) -> int:
     return session.execute(query).scalar_one()
 
 
-def queued_tickets(session: Session, filters: Filters, rows: slice) -> list[Ticket]:
-    """Tickets by longest wait, resolved ones last. The period filters only resolved ones."""
-    query = select(Ticket).where(~Ticket.confidential)
-    if filters.since:
-        query = query.where(or_(Ticket.status != RESOLVED, Ticket.resolved_at >= filters.since))
-    if filters.platform:
-        query = query.where(Ticket.platform == filters.platform)
-    if filters.channel:
-        query = query.where(Ticket.channel == filters.channel)
-    if filters.user:
-        named = func.lower(Ticket.user_name) == func.lower(filters.user)
-        query = query.where(or_(Ticket.user == filters.user, named))
+def queued_tickets(
+    session: Session, filters: Filters, rows: slice, *, waiting: bool = False
+) -> list[Ticket]:
+    """Tickets by longest wait, resolved ones last."""
     order = Ticket.status == RESOLVED, Ticket.waiting_since.nulls_last(), Ticket.number.desc()
-    return list(session.scalars(query.order_by(*order).slice(rows.start, rows.stop)))
+    query = select(Ticket).where(_queued(filters, waiting)).order_by(*order)
+    return list(session.scalars(query.slice(rows.start, rows.stop)))
+
+
+def count_queued_tickets(session: Session, filters: Filters, *, waiting: bool = False) -> int:
+    query = select(func.count(Ticket.number)).where(_queued(filters, waiting))
+    return session.execute(query).scalar_one()
+
+
+def _queued(filters: Filters, waiting: bool) -> ColumnElement[bool]:
+    """The period filters only resolved tickets."""
+    terms = [
+        Ticket.visible(filters.visible),
+        filters.asked(Ticket.platform, Ticket.channel, Ticket.user),
+    ]
+    if filters.since:
+        terms.append(or_(Ticket.status != RESOLVED, Ticket.resolved_at >= filters.since))
+    if filters.users is not None or filters.channel:
+        # Or the list would tell who is behind one, with no entry in the audit log.
+        terms.append(~Ticket.confidential)
+    if waiting:
+        terms.append(Ticket.waiting_since.is_not(None))
+    return and_(*terms)

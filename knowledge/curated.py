@@ -6,12 +6,13 @@ from textwrap import shorten
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from db.common.errors import FootnoteError
+from db.common.errors import ConflictError, FootnoteError
 from db.common.text import storable
-from db.curated import DASHBOARD, REPLAY, TICKET, CuratedAnswer, all_answers
+from db.curated import DASHBOARD, REPLAY, TICKET, CuratedAnswer, all_answers, answers_saying
 from db.engine.database import Database
 from db.replay.questions import DraftState, ReplayedChannel, ReplayedQuestion
 from db.tickets import RESOLVED, Ticket, TicketEntry
+from db.visibility import Visibility
 from knowledge.access import PUBLIC, audience_name
 from knowledge.markdown.blocks import blocks
 from knowledge.markdown.escaping import literal
@@ -36,8 +37,10 @@ class CuratedAnswerStore:
         *,
         audience: str | None = None,
         link: str | None = None,
+        author_id: str = "",
+        origin_audiences: Collection[str] | None = None,
     ) -> CuratedAnswer:
-        """Stores a new answer. Without an audience, it is not used until it is published."""
+        """Stores an answer, once. Without an audience, it is not used until it is published."""
         written = CuratedAnswer(
             question=_checked("question", question, LONGEST_QUESTION),
             answer=_checked("answer", answer, LONGEST_ANSWER),
@@ -46,27 +49,52 @@ class CuratedAnswerStore:
             origin=DASHBOARD,
             audiences=[audience_name(audience)] if audience else None,
             published=bool(audience),
+            author_id=author_id,
+            origin_audiences=None if origin_audiences is None else sorted(origin_audiences),
         )
         with self._database.write() as session:
+            for same in answers_saying(session, written.question, written.answer):
+                is_their_draft = same.is_waiting and same.author == written.author
+                if is_their_draft or (audience and same.audiences == written.audiences):
+                    same.audiences, same.published = written.audiences, written.published
+                    return same
             session.add(written)
         return written
 
-    def answers(self) -> list[CuratedAnswer]:
+    def answers(self, reader: Visibility | None = None) -> list[CuratedAnswer]:
         """Newest first."""
         with self._database.read() as session:
-            return all_answers(session)
+            return [each for each in all_answers(session) if not reader or each.is_visible(reader)]
+
+    def linked_to(self, path: str, reader: Visibility) -> list[CuratedAnswer]:
+        """Those that came from this page of the dashboard."""
+        return [each for each in self.answers(reader) if (each.link or "").endswith(path)]
 
     def get(self, answer_id: int) -> CuratedAnswer:
         with self._database.read() as session:
             return _existing(session, answer_id)
 
-    def edit(self, answer_id: int, question: str, answer: str) -> CuratedAnswer:
+    def edit(
+        self,
+        answer_id: int,
+        question: str,
+        answer: str,
+        *,
+        audience: str | None = None,
+        seen: str | None = None,
+    ) -> CuratedAnswer:
+        """Publishes it too, given an audience. `seen` is the version that the editor began from."""
         question = _checked("question", question, LONGEST_QUESTION)
+        answer = _checked("answer", answer, LONGEST_ANSWER)
         with self._database.write() as session:
             edited = _existing(session, answer_id)
-            edited.answer = _checked("answer", answer, LONGEST_ANSWER)
+            audiences = edited.audiences if audience is None else [audience_name(audience)]
+            if (question, answer, audiences) != (edited.question, edited.answer, edited.audiences):
+                _check_unchanged(edited, seen)
             if question != edited.question:
                 edited.question, edited.embedder = question, ""
+            edited.answer, edited.audiences = answer, audiences
+            edited.published |= audience is not None
             return edited
 
     def publish(self, answer_id: int, audience: str = PUBLIC) -> CuratedAnswer:
@@ -76,18 +104,20 @@ class CuratedAnswerStore:
             published.audiences, published.published = [audience_name(audience)], True
             return published
 
-    def remove(self, answer_id: int) -> None:
+    def remove(self, answer_id: int, *, seen: str | None = None) -> None:
         with self._database.write() as session:
-            session.delete(_existing(session, answer_id))
+            _check_unchanged(removed := _existing(session, answer_id), seen)
+            session.delete(removed)
 
     def as_markdown(self, audiences: frozenset[str] | None = None) -> str:
         """Oldest first. With audiences, only those that a place which has them may use."""
-        chosen = [
-            each
-            for each in reversed(self.answers())
-            if audiences is None or (each.audiences and audiences.issuperset(each.audiences))
-        ]
-        return "\n\n".join(["# Answers from staff", *map(_section, chosen)]) + "\n"
+        return as_markdown(
+            [
+                each
+                for each in self.answers()
+                if audiences is None or (each.audiences and audiences.issuperset(each.audiences))
+            ]
+        )
 
 
 class DraftReview:
@@ -146,6 +176,10 @@ class DraftReview:
         )
 
 
+def as_markdown(newest_first: list[CuratedAnswer]) -> str:
+    return "\n\n".join(["# Answers from staff", *map(_section, reversed(newest_first))]) + "\n"
+
+
 def reach_of(answer: CuratedAnswer) -> str:
     """The answer's audiences as a label, or "waiting" if it has none yet."""
     return " + ".join(answer.audiences or ["waiting"])
@@ -164,6 +198,8 @@ def keep_ticket_replies(
             origin=TICKET,
             author_id=entry.author_id,
             asker_id=ticket.user,
+            origin_audiences=ticket.audiences,
+            origin_queue=ticket.queue,
         )
         for entry in entries
         if entry.reuse and ticket.status == RESOLVED
@@ -184,6 +220,14 @@ def _existing(session: Session, answer_id: int) -> CuratedAnswer:
     if 0 < answer_id <= _LARGEST_ID and (answer := session.get(CuratedAnswer, answer_id)):
         return answer
     raise FootnoteError(f"There is no curated answer {answer_id}. It may have been withdrawn.")
+
+
+def _check_unchanged(answer: CuratedAnswer, seen: str | None) -> None:
+    if seen is not None and seen != answer.version:
+        raise ConflictError(
+            f"Answer {answer.id} was changed while you had it open, so nothing was done. "
+            "Compare it with your text, and try again to go ahead."
+        )
 
 
 def _tidied(text: str) -> str:

@@ -9,6 +9,9 @@ from db.tickets import Ticket
 from knowledge.access import Scope
 from knowledge.provenance import Provenance
 
+TRY_IT = "dashboard"
+"""The platform of the questions that staff ask on the Try it page."""
+
 
 class Outcome(StrEnum):
     """How a question was dealt with, as the JSON output and analytics report it."""

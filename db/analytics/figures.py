@@ -1,44 +1,17 @@
-"""Counts and lists of exchanges. The counts read one narrow index, not the wide rows."""
+"""Counts of exchanges. They read one narrow index, not the wide rows."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, and_, case, func, or_, select
+from sqlalchemy import and_, case, func, select
 from sqlalchemy.orm import Session
 
+from db.analytics.filters import Filters
 from db.analytics.topics import CitedDocument, TopicQuestion
 from db.conversations import Exchange
-from db.feedback import DOWN, UP, Vote
-
-
-@dataclass(frozen=True)
-class Filters:
-    """Which exchanges to include. Those with `counted` unset are always left out."""
-
-    since: datetime | None = None
-    until: datetime | None = None
-    platform: str = ""
-    channel: str = ""
-    user: str = ""
-    """An id or a name."""
-
-    @property
-    def clause(self) -> ColumnElement[bool]:
-        terms: list[ColumnElement[bool]] = [Exchange.counted.is_(True)]
-        if self.since:
-            terms.append(Exchange.created_at >= self.since)
-        if self.until:
-            terms.append(Exchange.created_at < self.until)
-        if self.platform:
-            terms.append(Exchange.platform == self.platform)
-        if self.channel:
-            terms.append(Exchange.channel == self.channel)
-        if self.user:
-            named = func.lower(Exchange.user_name) == func.lower(self.user)
-            terms.append(or_(Exchange.user == self.user, named))
-        return and_(*terms)
+from db.feedback import DOWN, UP, Vote, voted
 
 
 @dataclass(frozen=True)
@@ -70,10 +43,6 @@ class FeedbackTotals:
         return self.up / (self.up + self.down) if self.up or self.down else None
 
 
-def voted(value: int) -> ColumnElement[bool]:
-    return Exchange.id.in_(select(Vote.exchange_id).where(Vote.value == value))
-
-
 def totals(session: Session, filters: Filters) -> Totals:
     sums = func.count(), func.sum(Exchange.model_calls), func.sum(Exchange.tokens)
     query = select(Exchange.outcome, *sums).where(filters.clause).group_by(Exchange.outcome)
@@ -102,75 +71,39 @@ def latencies(session: Session, filters: Filters, outcomes: Collection[str]) -> 
     return Counter(dict(session.execute(query.group_by(Exchange.ms)).all()))
 
 
-def first_asked_at(session: Session) -> datetime | None:
-    return session.scalar(select(func.min(Exchange.created_at)).where(Filters().clause))
+def first_asked_at(session: Session, filters: Filters | None = None) -> datetime | None:
+    query = select(Exchange.created_at).where((filters or Filters()).clause)
+    return session.scalar(query.order_by(Exchange.created_at).limit(1))
 
 
-def places(session: Session) -> list[tuple[str, str]]:
+def places(session: Session, filters: Filters) -> list[tuple[str, str]]:
     """Every platform and channel that a question came from."""
-    query = select(Exchange.platform, Exchange.channel).where(Filters().clause).distinct()
+    query = select(Exchange.platform, Exchange.channel).where(filters.clause).distinct()
     return sorted((platform, channel) for platform, channel in session.execute(query))
 
 
 def citations(
     session: Session, filters: Filters, limit: int, *, downvoted: bool = False
-) -> dict[str, int]:
-    """The documents that most answers cited, or most downvoted answers."""
-    query = select(CitedDocument.document, func.count()).join(Exchange).where(filters.clause)
+) -> dict[tuple[str, str], int]:
+    """The documents that most answers cited, or most downvoted answers, by source id and name."""
+    cited = CitedDocument.source_id, CitedDocument.document
+    query = select(*cited, func.count()).join(Exchange).where(filters.clause)
     if downvoted:
         query = query.where(voted(DOWN))
-    ranked = query.group_by(CitedDocument.document).order_by(
-        func.count().desc(), CitedDocument.document
-    )
-    return dict(session.execute(ranked.limit(limit)).all())
+    ranked = query.group_by(*cited).order_by(func.count().desc(), CitedDocument.document)
+    return {(source, name): count for source, name, count in session.execute(ranked.limit(limit))}
 
 
-@dataclass(frozen=True)
-class ExchangeSelection:
-    """Further conditions on a list of exchanges, in addition to `Filters`."""
-
-    outcome: str = ""
-    vote: int = 0
-    topic: int = 0
-    document: str = ""
-
-    @property
-    def clauses(self) -> Iterator[ColumnElement[bool]]:
-        if self.outcome:
-            yield Exchange.outcome == self.outcome
-        if self.vote:
-            yield voted(self.vote)
-        if self.topic:
-            yield Exchange.id.in_(
-                select(TopicQuestion.exchange_id).where(TopicQuestion.topic_id == self.topic)
-            )
-        if self.document:
-            yield Exchange.id.in_(
-                select(CitedDocument.exchange_id).where(CitedDocument.document == self.document)
-            )
-
-
-def listed_ids(
-    session: Session, filters: Filters, selection: ExchangeSelection, rows: slice = slice(None)
-) -> list[int]:
-    """Downvoted exchanges first, then the newest."""
-    query = select(Exchange.id).where(filters.clause, *selection.clauses)
-    ordered = query.order_by(voted(DOWN).desc(), Exchange.created_at.desc(), Exchange.id.desc())
-    return list(session.scalars(ordered.slice(rows.start, rows.stop)))
+def outcomes_by_topic(
+    session: Session, filters: Filters, topic_ids: Collection[int]
+) -> Counter[tuple[int | None, str]]:
+    keys = TopicQuestion.topic_id, Exchange.outcome
+    query = select(*keys, func.count()).join(Exchange).group_by(*keys)
+    rows = session.execute(query.where(filters.clause, TopicQuestion.topic_id.in_(topic_ids)))
+    return Counter({(topic, outcome): count for topic, outcome, count in rows})
 
 
 def votes_on(session: Session, ids: Collection[int]) -> Counter[tuple[int, int]]:
     """Vote counts, by exchange id and vote value."""
     rows = session.execute(select(Vote.exchange_id, Vote.value).where(Vote.exchange_id.in_(ids)))
     return Counter((exchange_id, value) for exchange_id, value in rows)
-
-
-def surrounding(session: Session, exchange: Exchange, reach: int) -> list[Exchange]:
-    """The exchange among its neighbours in the conversation, oldest first."""
-    if exchange.conversation is None:
-        return [exchange]
-    same = select(Exchange).where(Exchange.conversation == exchange.conversation).limit(reach)
-    same = same.where(Exchange.confidential_topic.is_(None))
-    before = session.scalars(same.where(Exchange.id < exchange.id).order_by(Exchange.id.desc()))
-    after = session.scalars(same.where(Exchange.id > exchange.id).order_by(Exchange.id))
-    return [*reversed(before.all()), exchange, *after]

@@ -63,6 +63,8 @@ class CitedDocument(Base):
         ForeignKey("exchanges.id", ondelete="CASCADE"), primary_key=True
     )
     document: Mapped[str] = mapped_column(primary_key=True)
+    source_id: Mapped[str] = mapped_column(default="", server_default="")
+    """Empty for a curated answer, and where an earlier release left it unclear."""
 
 
 def ungrouped_ids(session: Session) -> list[int]:

@@ -3,3 +3,7 @@
 
 class FootnoteError(Exception):
     """An error that the operator can fix. Its message is one line that says how."""
+
+
+class ConflictError(FootnoteError):
+    """Somebody else changed a thing after this person last saw it, so nothing was done."""

@@ -71,6 +71,11 @@ def declined_topics(session: Session, channel_id: int, rows: slice) -> list[Decl
     ]
 
 
+def count_declined_topics(session: Session, channel_id: int) -> int:
+    query = select(func.count(_TOPIC.distinct())).where(SELECTIONS["declined"])
+    return session.execute(query.where(_within(channel_id, 0))).scalar_one()
+
+
 def _wordings(session: Session, channel_id: int, topic: int) -> list[str]:
     """The commonest first, and then the shortest, which makes the best title."""
     text = _QUESTION.question

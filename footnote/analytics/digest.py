@@ -4,7 +4,8 @@ from datetime import UTC, datetime, timedelta
 from typing import get_args
 
 from bots.delivery.notices import StaffNote, queue_staff_note
-from db.analytics.figures import Filters, first_asked_at
+from db.analytics.figures import first_asked_at
+from db.analytics.filters import Filters
 from db.delivery import outbox
 from db.engine.base import now
 from db.privacy import erasure_guard

@@ -1,10 +1,13 @@
-"""Closes the knowledge gaps that new documents answer, without a language model."""
+"""Closes and reopens knowledge gaps as the documents change, without a language model."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import datetime
 
+from more_itertools import map_reduce
+
 from db.analytics import gaps
+from db.analytics.topics import TopicQuestion
 from db.conversations import Exchange
 from db.engine.base import now
 from db.engine.database import Database
@@ -15,13 +18,14 @@ from knowledge.terms import terms
 
 Find = Callable[[str, Scope], tuple[Passage | None, bool]]
 """The best passage for a question in a scope, and whether the bot would answer from it."""
+Miss = tuple[TopicQuestion, Exchange]
 
 # When this many of a gap's commonest wordings still fail, the rarer ones are not tried.
 _MOST_FAILED_WORDINGS = 3
 
 
 class GapCloser:
-    """Searches again for missed questions, and closes those that can now be answered."""
+    """Searches again for missed questions, and closes only those that can now be answered."""
 
     def __init__(
         self,
@@ -49,40 +53,42 @@ class GapCloser:
             for scope, wordings in self._misses(topic_id, changed_at).items():
                 yield from self._recheck(scope, wordings)
 
-    def _misses(self, topic_id: int, changed_at: datetime) -> dict[Scope, list[list[Exchange]]]:
+    def _misses(self, topic_id: int, changed_at: datetime) -> dict[Scope, list[list[Miss]]]:
         """A topic's stale misses, grouped by scope and then by wording, the commonest first."""
-        found: dict[Scope, dict[str, list[Exchange]]] = defaultdict(lambda: defaultdict(list))
+        found: dict[Scope, dict[str, list[Miss]]] = defaultdict(lambda: defaultdict(list))
         with self._database.read() as session:
-            for asked, exchange in gaps.stale_misses(session, topic_id, changed_at):
-                found[self._scope_of(exchange)][asked.wording].append(exchange)
+            misses = gaps.stale_misses(session, topic_id, changed_at)
+        for asked, exchange in misses:
+            found[self._scope_of(exchange)][asked.wording].append((asked, exchange))
         return {
             scope: sorted(wordings.values(), key=len, reverse=True)
             for scope, wordings in found.items()
         }
 
-    def _recheck(self, scope: Scope, wordings: list[list[Exchange]]) -> Iterator[None]:
+    def _recheck(self, scope: Scope, wordings: list[list[Miss]]) -> Iterator[None]:
         any_closed = False
-        for tried, exchanges in enumerate(wordings, 1):
+        for tried, misses in enumerate(wordings, 1):
             started = now()
-            best, sufficient = self._find(query_of(exchanges[-1]), scope)
+            best, sufficient = self._find(query_of(misses[-1][1]), scope)
+            found = {"nearest": best and best.document, "nearest_section": best and best.heading}
             with self._database.write() as session:
-                gaps.update_misses(
-                    session,
-                    [each.id for each in exchanges],
-                    checked_at=started,
-                    nearest=best and best.document,
-                    nearest_section=best and best.heading,
-                )
-                if best and sufficient:
-                    digest = gaps.section_digest(session, best.section_id)
-                    answered = [
-                        each.id for each in exchanges if self._is_new_evidence(each, best, digest)
-                    ]
-                    gaps.update_misses(session, answered, closed_at=started)
-                    any_closed |= bool(answered)
+                digest = gaps.section_digest(session, best.section_id) if best else None
+                answered = [
+                    asked
+                    for asked, exchange in misses
+                    if best and sufficient and self._is_new_evidence(exchange, best, digest)
+                ]
+                ids = [asked.exchange_id for asked, _ in misses]
+                gaps.update_misses(session, ids, checked_at=started, closed_at=None, **found)
+                for closed_at, same in map_reduce(answered, lambda each: each.closed_at).items():
+                    ids = [each.exchange_id for each in same]
+                    gaps.update_misses(session, ids, closed_at=closed_at or started)
+                any_closed |= bool(answered)
                 give_up = not any_closed and tried >= _MOST_FAILED_WORDINGS
                 for untried in wordings[tried:] if give_up else ():
-                    gaps.update_misses(session, [each.id for each in untried], checked_at=started)
+                    # A closed one stays stale, and gets its own search next time.
+                    ids = [asked.exchange_id for asked, _ in untried if not asked.closed_at]
+                    gaps.update_misses(session, ids, checked_at=started)
             yield
             if give_up:
                 return

@@ -1,12 +1,15 @@
 """One period in brief, for `footnote report` and the weekly digest."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from datetime import tzinfo
 from typing import Any
 
 from db.analytics import figures
-from db.analytics.figures import FeedbackTotals, Filters, Totals
+from db.analytics.figures import FeedbackTotals, Totals
+from db.analytics.filters import Filters
+from db.analytics.resolution import ANSWERED, Resolution, resolutions
 from db.common.text import counted
 from db.engine.base import now
 from db.help_threads import BOT, PERSON, solved_counts
@@ -17,7 +20,6 @@ from knowledge.catalog import SHORT_ID, SourceStatus
 from knowledge.markdown.escaping import literal
 from pipelines.messages import Outcome
 
-RATEABLE = (Outcome.ANSWERED, Outcome.ACTED)
 _GAPS = 100
 _LISTED = 5
 _WIDTH = 160
@@ -37,23 +39,26 @@ class Report:
     waiting: list[Ticket]
     failing: list[SourceStatus]
     solved: dict[str, int]
+    resolutions: Counter[str]
 
     @classmethod
     def of(cls, app: App, period: Filters) -> "Report":
         with app.database.read() as session:
             totals = figures.totals(session, period)
-            feedback = figures.feedback(session, period, RATEABLE)
+            feedback = figures.feedback(session, period, ANSWERED)
+            ends = resolutions(session, period)
             waiting = waiting_tickets(session)
             solved = solved_counts(session, period)
         failing = [each for each in app.library.catalog.statuses() if each.failure]
         gaps = app.analytics.gaps(period, slice(_GAPS))
-        return cls(period, totals, feedback, gaps, waiting, failing, solved)
+        return cls(period, totals, feedback, gaps, waiting, failing, solved, ends)
 
     def as_json(self) -> dict[str, Any]:
         return {
             "since": self.period.since and self.period.since.isoformat(),
             "questions": self.totals.questions,
             "outcomes": {each.value: self.totals.outcomes[each] for each in Outcome},
+            "resolutions": {each.value: self.resolutions[each] for each in Resolution},
             "feedback": asdict(self.feedback),
             "help_threads": self.solved,
             "model_calls": self.totals.model_calls,
@@ -86,6 +91,8 @@ class ReportFormatter:
 
     def text(self, report: Report) -> str:
         blocks = [self._strong(self._title(report.period)), _volume(report.totals)]
+        if report.resolutions:
+            blocks.append(_resolutions(report.resolutions))
         blocks.append(_satisfaction(report.feedback))
         if threads := sum(report.solved.values()):
             by = f"{report.solved[BOT]:,} solved by the bot and {report.solved[PERSON]:,} by people"
@@ -121,7 +128,7 @@ class ReportFormatter:
 
     def _source(self, source: SourceStatus) -> str:
         told = (source.location, source.failure or "") if self.may_show([source.audience]) else ()
-        return self._line(f"Source {source.id[:SHORT_ID]}", "/documents", *told)
+        return self._line(f"Source {source.id[:SHORT_ID]}", "/sources", *told)
 
     def _line(self, name: str, page: str, *details: str) -> str:
         brief: Iterable[str] = [_one_line(detail) for detail in details if detail]
@@ -142,6 +149,11 @@ def _one_line(text: str) -> str:
 def _volume(totals: Totals) -> str:
     outcomes = ", ".join(f"{count:,} {name}" for name, count in totals.outcomes.most_common())
     return f"{counted(totals.questions, 'question')}: {outcomes}." if outcomes else "No questions."
+
+
+def _resolutions(counts: Counter[str]) -> str:
+    resolved, handed, unknown = (counts[each] for each in Resolution)
+    return f"{resolved:,} resolved, {handed:,} handed to a person and {unknown:,} unknown."
 
 
 def _satisfaction(feedback: FeedbackTotals) -> str:

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 from more_itertools import consume, map_reduce
 from sqlalchemy import ColumnElement
 
 from bots.platforms import PLATFORM_NAMES
 from db.analytics import gaps
-from db.analytics.figures import Filters
+from db.analytics.filters import Filters
 from db.analytics.gaps import TopicDemand
 from db.analytics.topics import TopicQuestion, drop_empty_topics, newest_ungrouped_ids
 from db.conversations import Exchange
@@ -72,11 +72,11 @@ class Analytics:
     ) -> list[QuestionGroup]:
         return self._groups(filters, gaps.missed(closed=closed), rows)
 
-    def gap(self, topic_id: int) -> QuestionGroup | None:
+    def gap(self, topic_id: int, filters: Filters | None = None) -> QuestionGroup | None:
         """A topic's open misses or, if there are none, its closed ones."""
         for closed in (False, True):
             among = gaps.missed(closed=closed) & gaps.in_topic(topic_id)
-            if found := self._groups(Filters(), among, slice(1)):
+            if found := self._groups(filters or Filters(), among, slice(1)):
                 return found[0]
         return None
 
@@ -96,6 +96,19 @@ class Analytics:
     def recheck(self, topic_id: int) -> None:
         """Rechecks one gap at once, after staff have written an answer for it."""
         consume(islice(self._closer().searches(topic_id), _WORDINGS))
+
+    def recheck_exchange(self, exchange_id: int) -> None:
+        with self._database.read() as session:
+            asked = session.get(TopicQuestion, exchange_id)
+        if asked and asked.topic_id:
+            self.recheck(asked.topic_id)
+
+    def recheck_closed_by(self, document: str) -> None:
+        """Reopens at once what a curated answer no longer answers, now that staff changed it."""
+        with self._database.write() as session:
+            gaps.reopen_orphans(session, only=document)
+            topic_ids = gaps.topics_closed_by(session, document)
+        consume(islice(chain.from_iterable(map(self._closer().searches, topic_ids)), _WORDINGS))
 
     def catch_up(self) -> None:
         """Groups the last few questions, quickly enough to do before showing a page."""

@@ -17,7 +17,7 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Print the digest: volume, satisfaction, top gaps, waiting tickets and failing sources."""
-    from db.analytics.figures import Filters
+    from db.analytics.filters import Filters
     from db.engine.base import now
     from footnote.analytics.report import Report, ReportFormatter
 

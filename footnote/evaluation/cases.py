@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 
@@ -23,6 +23,9 @@ class EvalCase(BatchLine):
     relevant: list[str] = Field(default_factory=list)
     evidence: list[str] = Field(default_factory=list)
     route: Literal["question", "smalltalk", "rude"] | None = None
+    verdict: Any = None
+    """If it is "wrong", staff marked `reply` so. Other values are ignored, like unknown fields."""
+    reply: Any = None
 
     @property
     def should_answer(self) -> bool | None:
@@ -57,6 +60,11 @@ class EvalResult:
         return self.reply.outcome == Outcome.ANSWERED and self.case.is_held_by(said)
 
     @property
+    def repeats_wrong_reply(self) -> bool:
+        case = self.case
+        return case.verdict == "wrong" and _letters(self.reply.text) == _letters(str(case.reply))
+
+    @property
     def is_pointed_to(self) -> bool:
         return any(section.document in self.case.relevant for section in self.reply.related)
 
@@ -73,7 +81,7 @@ class EvalResult:
             return f"{outcome}, though unanswerable"
         if case.evidence and not self.is_right:
             return "answered without the evidence"
-        return None
+        return "gave the reply that was marked wrong" if self.repeats_wrong_reply else None
 
 
 def read_cases(file: Path) -> list[EvalCase]:

@@ -27,7 +27,7 @@ from db.library.documents import count_documents, count_failing_sources
 from db.tickets import count_waiting_tickets
 from footnote.monitoring.health import StorageHealth
 from footnote.monitoring.settings import MonitoringSettings
-from footnote.web.logins import same_secret
+from footnote.web.auth.secrets import same_secret
 
 SECONDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60)
 

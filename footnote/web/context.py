@@ -1,15 +1,22 @@
 """The request data that is passed to every dashboard page."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
 from functools import cached_property
+from typing import IO
 from urllib.parse import urlencode
 
-from db.analytics.figures import Filters
+from multidict import MultiDict
+
+from db.analytics.filters import Filters
+from db.analytics.people import matching_users
 from db.common.errors import FootnoteError
+from db.dashboard.audit import AuditKind
 from db.engine.base import now
 from footnote.app import App
+from footnote.web.auth.logins import audit_entry
+from footnote.web.auth.members import Member
 
 PERIODS = {
     "1": "Today",
@@ -19,26 +26,63 @@ PERIODS = {
     "all": "All time",
 }
 PAGE_SIZE = 25
-_FILTERS = ("period", "platform", "channel", "user")
+FILTERS = ("period", "platform", "channel", "user")
 
 
 @dataclass(frozen=True)
-class PageContext:
-    """One request's path, query, form and logged-in user."""
+class Upload:
+    """A file that was sent with a form. Its name is whatever the browser claimed."""
+
+    name: str
+    content: IO[bytes]
+
+
+@dataclass(frozen=True)
+class Notice:
+    """What a page says about the form that led to it."""
+
+    text: str
+    form: str
+    """The path that the form was sent to. The browser drops its draft."""
+    link: str = ""
+    link_text: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RequestContext:
+    """One request's path, query and form."""
 
     app: App
     path: str
     parts: Mapping[str, str]
     """The variable parts of the path."""
     query: Mapping[str, str]
-    form: Mapping[str, str]
-    name: str
-    """The logged-in user's name, or empty."""
+    form: MultiDict[str] = field(default_factory=MultiDict)
+    uploads: Sequence[Upload] = ()
+    address: str
     token: str
     """The CSRF token that their forms must carry."""
+    member: Member | None = None
+    notice: Notice | None = None
+    fault: str = ""
+    """Why the form was refused, when its page is shown again."""
 
-    def field(self, name: str) -> str:
-        return self.form.get(name, "")
+    def field(self, name: str, default: str = "") -> str:
+        """What was sent. A template passes the stored value, which shows until then."""
+        return self.form.get(name, default)
+
+    def link(self, path: str, /, **changes: object) -> str:
+        """Another page, under the same filters."""
+        kept = {name: self.query.get(name) for name in FILTERS}
+        query = urlencode({name: value for name, value in (kept | changes).items() if value})
+        return f"{path}?{query}" if query else path
+
+
+@dataclass(frozen=True, kw_only=True)
+class PageContext(RequestContext):
+    """A request from somebody who is logged in."""
+
+    member: Member
 
     def number(self, name: str, default: int = 0) -> int:
         text = self.query.get(name) or str(default)
@@ -52,6 +96,7 @@ class PageContext:
 
     @cached_property
     def filters(self) -> Filters:
+        """The filter bar's choices, within what the member may see."""
         if self.period not in PERIODS:
             raise FootnoteError(f"The address has a bad period. Use one of {', '.join(PERIODS)}.")
         since = None
@@ -59,8 +104,15 @@ class PageContext:
             zone = self.app.settings.analytics.timezone
             first_day = now().astimezone(zone).date() - timedelta(int(self.period) - 1)
             since = datetime.combine(first_day, time(), zone).astimezone(zone)
-        platform, channel, user = (self.query.get(name, "").strip() for name in _FILTERS[1:])
-        return Filters(since, None, platform, channel, user)
+        platform, channel, user = (self.query.get(name, "").strip() for name in FILTERS[1:])
+        with self.app.database.read() as session:
+            users = matching_users(session, user, self.member.sees) if user else None
+        return Filters(since, None, platform, channel, users, self.member.sees)
+
+    @property
+    def unfiltered(self) -> Filters:
+        """All that the member may see."""
+        return Filters(visible=self.member.sees)
 
     @property
     def page_number(self) -> int:
@@ -68,16 +120,14 @@ class PageContext:
 
     @property
     def rows(self) -> slice:
-        """This page's rows, and one more that tells whether another page follows."""
         start = (self.page_number - 1) * PAGE_SIZE
-        return slice(start, start + PAGE_SIZE + 1)
-
-    def link(self, path: str, /, **changes: object) -> str:
-        """Another page, under the same filters."""
-        kept = {name: self.query.get(name) for name in _FILTERS}
-        query = urlencode({name: value for name, value in (kept | changes).items() if value})
-        return f"{path}?{query}" if query else path
+        return slice(start, start + PAGE_SIZE)
 
     def variant(self, path: str = "", /, **changes: object) -> str:
         """A link to this page with part of its query changed, on page 1 unless one is given."""
         return self.link(path or self.path, **{**self.query, "page": None, **changes})
+
+    def audit(self, kind: AuditKind, what: str) -> None:
+        """Records an export or a reading. A form's `Change` is recorded without this."""
+        with self.app.database.write() as session:
+            session.add(audit_entry(self.member, self.address, kind, what))

@@ -1,128 +1,67 @@
-"""The dashboard's routes. A page is a function of a PageContext, run on a worker thread."""
+"""Mounts the dashboard's pages, its logins and the API on a web application."""
 
-import asyncio
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 from aiohttp import web
 
-from db.engine.faults import FAULTS, explain
 from footnote.app import App
-from footnote.web.ask import AskEndpoints
-from footnote.web.auth import HEADERS, Authenticator, PageHandler
+from footnote.web.ask import mount_api
+from footnote.web.auth.guard import Guard
+from footnote.web.auth.login_routes import LoginRoutes
+from footnote.web.auth.logins import Logins
+from footnote.web.auth.members import Role
 from footnote.web.broken_requests import handle_broken_requests
-from footnote.web.context import PageContext
-from footnote.web.export import csv_pieces
-from footnote.web.pages import (
-    conversations,
-    curated,
-    documents,
-    overview,
-    replay,
-    tickets,
-    topics,
-    try_it,
-)
-from footnote.web.pages.common import attachment
-from footnote.web.rendering import TemplatePage, TemplateRenderer
+from footnote.web.chat import ChatEndpoint
+from footnote.web.page_threads import PageThreads
+from footnote.web.pages import ROUTES
+from footnote.web.question_queue import QuestionQueue
+from footnote.web.rendering import TemplateRenderer
+from footnote.web.routes import PageRoute, Route
+from footnote.web.views import ViewRunner
 
-T = TypeVar("T")
-View = Callable[[PageContext], TemplatePage | web.Response]
-
-_ID = r"{id:\d{1,9}}"
-_PAGES: dict[str, View] = {
-    "/": overview.overview,
-    "/questions": topics.questions,
-    "/gaps": topics.gap_list,
-    f"/gaps/{_ID}": topics.gap,
-    "/conversations": conversations.conversation_list,
-    f"/exchanges/{_ID}": conversations.exchange,
-    "/rated.jsonl": conversations.rated,
-    "/documents": documents.documents,
-    "/tickets": tickets.ticket_list,
-    "/tickets/{id}": tickets.ticket,
-    "/tickets/{id}/files/{file}": tickets.file,
-    "/answers": curated.answer_list,
-    "/answers.md": curated.export,
-    f"/answers/{_ID}": curated.answer,
-    "/replay": replay.channel_list,
-    f"/replay/{_ID}": replay.channel,
-    f"/replay/{_ID}/questions": replay.question_list,
-    f"/replay/{_ID}/drafts": replay.draft_list,
-    "/chat": try_it.chat,
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
 }
-_FORMS: dict[str, View] = {
-    f"/gaps/{_ID}/answer": topics.write_answer,
-    f"/gaps/{_ID}/dismiss": topics.dismiss,
-    f"/gaps/{_ID}/restore": topics.restore,
-    "/tickets/{id}/claim": tickets.claim,
-    "/tickets/{id}/reply": tickets.reply,
-    "/tickets/{id}/resolve": tickets.resolve,
-    f"/answers/{_ID}/edit": curated.edit,
-    f"/answers/{_ID}/publish": curated.publish,
-    f"/answers/{_ID}/remove": curated.remove,
-    f"/replay/{_ID}/drafts": replay.review,
-}
-_PAGE_THREADS = 4
+_CHAT = Route(path="/chat", role=Role.AGENT, unlimited=False)
 
 
 class Dashboard:
-    """Adds the dashboard's pages and the ask API to a web application."""
+    """Adds the dashboard and the API to a web application."""
 
     def __init__(self, app: App) -> None:
-        self._renderer = TemplateRenderer(app.settings.analytics.timezone)
-        self._auth = Authenticator(app, self._renderer)
-        self._ask_endpoints = AskEndpoints(app, self._renderer)
-        self._threads = ThreadPoolExecutor(_PAGE_THREADS, thread_name_prefix="page")
+        self._app = app
+        navigation = [each for each in ROUTES if isinstance(each, PageRoute) and each.title]
+        self._renderer = TemplateRenderer(app.settings.analytics.timezone, navigation)
+        self._threads = PageThreads()
+        self._queue = QuestionQueue(app)
+        self._logins = Logins(app)
+        self._guard = Guard(app, self._logins, self._renderer, self._threads)
 
     def mount(self, site: web.Application) -> None:
-        guard = self._auth.guard
+        guard, renderer, threads = self._guard, self._renderer, self._threads
+        views = ViewRunner(guard, renderer, threads)
         site.add_routes(
             [
-                *self._auth.routes(),
-                *(web.get(path, guard(self._threaded(view))) for path, view in _PAGES.items()),
-                *(web.post(path, guard(self._threaded(view))) for path, view in _FORMS.items()),
-                web.get("/conversations.csv", guard(self._export), allow_head=False),
-                web.post("/chat", guard(self._ask_endpoints.chat)),
-                web.post("/api/ask", self._ask_endpoints.api),
+                *LoginRoutes(guard, self._logins, renderer, threads).routes(),
+                *map(views.route, ROUTES),
+                web.post(_CHAT.path, guard.protect(_CHAT, ChatEndpoint(self._queue, renderer).ask)),
                 web.static("/static", Path(__file__).with_name("static")),
             ]
         )
+        mount_api(site, self._app, self._queue)
         handle_broken_requests(site)
+        site.middlewares.append(views.missing_pages)
         site.on_response_prepare.append(_add_headers)
         site.on_cleanup.append(self._close)
 
-    def _threaded(self, view: View) -> PageHandler:
-        def respond(context: PageContext) -> web.Response:
-            try:
-                result = view(context)
-            except FAULTS as fault:
-                return self._renderer.refuse(context, 503, explain(fault))
-            return (
-                self._renderer.respond(context, result)
-                if isinstance(result, TemplatePage)
-                else result
-            )
-
-        return lambda _request, context: self._run(lambda: respond(context))
-
-    async def _export(self, request: web.Request, context: PageContext) -> web.StreamResponse:
-        pieces = csv_pieces(context.app.database, context.filters, conversations.selection(context))
-        response = web.StreamResponse(headers=attachment("conversations.csv", "text/csv"))
-        with suppress(ConnectionError):
-            await response.prepare(request)
-            while (piece := await self._run(lambda: next(pieces, None))) is not None:
-                await response.write(piece)
-        return response
-
-    def _run(self, work: Callable[[], T]) -> asyncio.Future[T]:
-        return asyncio.get_running_loop().run_in_executor(self._threads, work)
-
     async def _close(self, _site: web.Application) -> None:
-        self._ask_endpoints.close()
+        self._queue.close()
         self._threads.shutdown(wait=False, cancel_futures=True)
 
 

@@ -1,5 +1,6 @@
 """Renders the dashboard's Jinja templates, and defines their filters."""
 
+from collections.abc import Sequence
 from datetime import datetime, tzinfo
 from typing import Any
 
@@ -8,18 +9,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from db.common.errors import ConflictError, FootnoteError
 from db.common.text import counted
-from footnote.web.context import PAGE_SIZE, PERIODS, PageContext
+from footnote.web.auth.members import NotAllowedError
+from footnote.web.context import FILTERS, PAGE_SIZE, PERIODS, RequestContext
+from footnote.web.routes import PageRoute, TemplatePage
 from knowledge.curated import reach_of
-
-
-class TemplatePage:
-    """A template's name and the values to render it with."""
-
-    def __init__(self, template: str, http_status: int = 200, **values: Any) -> None:
-        self.template = template
-        self.http_status = http_status
-        self.values = values
 
 
 class _SafeMarkdown(MarkdownIt):
@@ -34,7 +29,7 @@ class _SafeMarkdown(MarkdownIt):
 
 
 class TemplateRenderer:
-    def __init__(self, zone: tzinfo | None) -> None:
+    def __init__(self, zone: tzinfo | None, navigation: Sequence[PageRoute]) -> None:
         self._zone = zone
         markdown = _SafeMarkdown()
         self._templates = Environment(
@@ -44,7 +39,9 @@ class TemplateRenderer:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        self._templates.globals.update(PERIODS=PERIODS, PAGE_SIZE=PAGE_SIZE)
+        self._templates.globals.update(
+            FILTERS=FILTERS, NAVIGATION=navigation, PAGE_SIZE=PAGE_SIZE, PERIODS=PERIODS
+        )
         self._templates.tests.update(web_address=is_web_address)
         self._templates.filters.update(
             markdown=lambda text: Markup(markdown.render(text)),
@@ -59,12 +56,15 @@ class TemplateRenderer:
     def render(self, template: str, **values: Any) -> str:
         return self._templates.get_template(f"{template}.html").render(values)
 
-    def respond(self, context: PageContext, page: TemplatePage) -> web.Response:
+    def respond(self, context: RequestContext, page: TemplatePage) -> web.Response:
         html = self.render(page.template, context=context, **page.values)
         return web.Response(text=html, status=page.http_status, content_type="text/html")
 
-    def refuse(self, context: PageContext, status: int, message: str) -> web.Response:
-        return self.respond(context, TemplatePage("refusal", status, message=message))
+    def refuse(
+        self, context: RequestContext, status: int, message: str, login: str = ""
+    ) -> web.Response:
+        """An error page. `login` is the link with which a lapsed login is renewed."""
+        return self.respond(context, TemplatePage("refusal", status, message=message, login=login))
 
     def _moment(self, moment: datetime) -> str:
         local = moment.astimezone(self._zone)
@@ -74,6 +74,12 @@ class TemplateRenderer:
 
 def redirect(address: str) -> web.Response:
     return web.Response(status=303, headers={"Location": address})
+
+
+def status_of(error: FootnoteError) -> int:
+    if isinstance(error, ConflictError):
+        return 409
+    return 403 if isinstance(error, NotAllowedError) else 400
 
 
 def is_web_address(url: str | None) -> bool:

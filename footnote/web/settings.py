@@ -1,8 +1,12 @@
 """The `[web]` table of footnote.toml."""
 
-from pydantic import Field, SecretStr
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, SecretStr, model_validator
 
 from db.common.settings import SettingsGroup
+from footnote.web.auth.settings import MemberSettings, OidcSettings
 from knowledge.access import PUBLIC, Audience
 
 
@@ -28,9 +32,28 @@ class WebSettings(SettingsGroup):
     """The URL at which staff reach the dashboard, used in links. The default is built from `host`
     and `port`."""
     password: SecretStr | None = None
-    """The dashboard's password. If unset, one is generated and kept in FOOTNOTE_HOME."""
+    """The dashboard's shared password, which logs in as an admin. If unset, one is generated and
+    kept in FOOTNOTE_HOME."""
+    password_login: bool = True
+    """Accept that password. Switch this off once single sign-on works."""
+    folder_roots: tuple[Annotated[Path, AfterValidator(Path.expanduser)], ...] = ()
+    """The server's folders below which an admin may choose a source in the dashboard."""
+    upload_megabytes: int = Field(default=100, ge=1)
+    """How much may be uploaded to the dashboard at a time."""
+    audit_days: int = Field(default=730, ge=0, le=36500)
+    """Entries of the audit log are deleted after this many days. 0 keeps them indefinitely."""
+    oidc: OidcSettings | None = None
+    """The provider for single sign-on."""
+    members: dict[str, MemberSettings] = Field(default_factory=dict)
+    """A table for each group of people who may sign in, under a name of your choice."""
     tokens: dict[str, TokenSettings] = Field(default_factory=dict)
     """A table for each caller of the API, under a name of your choice."""
+
+    @model_validator(mode="after")
+    def _somebody_can_log_in(self) -> Self:
+        if not self.password_login and not (self.oidc and self.members):
+            raise ValueError("password_login = false needs web.oidc and web.members")
+        return self
 
     @property
     def public_url(self) -> str:

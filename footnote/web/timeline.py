@@ -8,11 +8,12 @@ from itertools import count, pairwise, takewhile
 from sqlalchemy.orm import Session
 
 from db.analytics import figures
-from db.analytics.figures import Filters, Totals
+from db.analytics.figures import Totals
+from db.analytics.filters import Filters
 from pipelines.messages import Outcome
 
 SERIES = {
-    "helped": (Outcome.ANSWERED, Outcome.ACTED),
+    "answered": (Outcome.ANSWERED, Outcome.ACTED),
     "declined": (Outcome.DECLINED,),
     "failed": (Outcome.FAILED,),
     "other": (Outcome.CLARIFIED, Outcome.CHATTED, Outcome.MODERATED, Outcome.LIMITED),
@@ -58,7 +59,8 @@ class Timeline:
 
 
 def timeline(session: Session, filters: Filters, zone: tzinfo | None, now: datetime) -> Timeline:
-    first_day = (filters.since or figures.first_asked_at(session) or now).astimezone(zone).date()
+    first = filters.since or figures.first_asked_at(session, filters) or now
+    first_day = first.astimezone(zone).date()
     name, step, label = _step((now.astimezone(zone).date() - first_day).days + 1)
     midnight = datetime.combine(first_day, time(), zone)
     # Adding to the clock's time keeps a day a day when summer time begins.

@@ -5,9 +5,9 @@ from datetime import timedelta
 from db.conversations import CRISIS, Exchange
 from db.engine.base import now
 from db.engine.database import Database
+from db.tickets import CREATE_TICKET
 from pipelines.actions.intents.consent import accepts, refuses
 from pipelines.actions.intents.parser import Intent, parse_message
-from pipelines.actions.results import CREATE_TICKET
 from pipelines.classifier.predictions import Confidentiality
 from pipelines.messages import Outcome, Reply
 from pipelines.prompts import Prompts

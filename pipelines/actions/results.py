@@ -3,11 +3,11 @@
 import logging
 from dataclasses import dataclass
 
+from db.tickets import CREATE_TICKET
 from knowledge.http_client import ServiceError
 from pipelines.messages import Citation, Outcome, Reply
 from pipelines.phrasebook import Phrase
 
-CREATE_TICKET = "create_ticket"
 PRECEDENCE = (Outcome.ACTED, Outcome.FAILED, Outcome.CLARIFIED, Outcome.ANSWERED, Outcome.CHATTED)
 
 log = logging.getLogger(__name__)

@@ -59,4 +59,5 @@ def _traced(passage: Passage) -> dict[str, object]:
         "section": passage.heading,
         "score": round(passage.score, 3),
         "digest": passage.content_hash,
+        "source": min(passage.provenance.sources, default=""),
     }

@@ -18,8 +18,9 @@ from knowledge.curated import keep_ticket_replies
 from knowledge.encoders import Embedder
 from knowledge.markdown.escaping import literal
 from pipelines.classifier.screen import ConfidentialityScreen
-from pipelines.messages import Asker, Question
+from pipelines.messages import TRY_IT, Asker, Question
 from pipelines.phrasebook import Phrasebook
+from pipelines.tickets.conflicts import Seen
 from pipelines.tickets.drafting import (
     asker_entry,
     draft_ticket,
@@ -156,26 +157,44 @@ class TicketDesk:
                 self._add(session, ticket, question)
             return ticket
 
-    def claim(self, ticket_id: str, by: Asker) -> Ticket:
+    def claim(self, ticket_id: str, by: Asker, seen: Seen | None = None) -> Ticket:
         with self._database.write() as session:
             ticket = _for_staff(session, ticket_id, by)
             if ticket.status == RESOLVED:
                 raise TicketError(f"{ticket.id} is already resolved.")
+            if seen:
+                seen.check_assignee(ticket, _name(by))
             if ticket.assignee != _name(by):
                 ticket.status, ticket.assignee = CLAIMED, _name(by)
                 self._notifier.announce(session, ticket, "claimed")
             return ticket
 
     def reply(
-        self, ticket_id: str, by: Asker, text: str, *, key: str | None = None, reuse: bool = False
+        self,
+        ticket_id: str,
+        by: Asker,
+        text: str,
+        *,
+        key: str | None = None,
+        reuse: bool = False,
+        seen: Seen | None = None,
     ) -> Ticket:
-        """Sends the text to the asker, and claims the ticket if nobody has."""
+        """Sends the text to the asker, and claims the ticket if nobody has.
+
+        A form has no `key` that outlasts going back to it, so with `seen` a repeat is not sent.
+        """
         if not text.strip():
             raise TicketError("The reply is empty.")
         with self._database.write() as session:
             ticket = _for_staff(session, ticket_id, by)
             if key and tickets.has_entry(session, key):
                 return ticket
+            if seen and (sent := seen.repeated_reply(ticket, _name(by), text)):
+                if reuse:
+                    self._keep(session, ticket, sent)
+                return ticket
+            if seen:
+                seen.check(ticket, _name(by))
             entry = TicketEntry(
                 key=key,
                 role=STAFF,
@@ -194,9 +213,15 @@ class TicketDesk:
             self._notifier.tell_asker(session, ticket, f"{heading}\n\n{text}")
             return ticket
 
-    def resolve(self, ticket_id: str, by: Asker) -> Ticket:
+    def resolve(
+        self, ticket_id: str, by: Asker, *, keep_last_reply: bool = False, seen: Seen | None = None
+    ) -> Ticket:
         with self._database.write() as session:
             ticket = _for_staff(session, ticket_id, by)
+            if seen:
+                seen.check(ticket, _name(by))
+            if keep_last_reply:
+                self._keep(session, ticket, _last_reply(ticket))
             if ticket.status != RESOLVED:
                 ticket.status, ticket.resolved_at, ticket.waiting_since = RESOLVED, now(), None
                 ticket.assignee = ticket.assignee or _name(by)
@@ -241,7 +266,9 @@ class TicketDesk:
         """The asker's tickets, newest first."""
         asker = question.asker
         with self._database.read() as session:
-            owned = tickets.tickets_of(session, question.place.platform, asker.id, asker.email)
+            # Staff who ask as a customer would otherwise read tickets beyond their queues.
+            email = None if question.place.platform == TRY_IT else asker.email
+            owned = tickets.tickets_of(session, question.place.platform, asker.id, email)
             here = tickets.unresolved_in(session, question.conversation)
             return owned or [ticket for ticket in here if ticket.user == asker.id]
 
@@ -251,6 +278,12 @@ class TicketDesk:
         if queues.settings != settings:
             queues = self._queues = TicketQueues(settings, self._embedder)
         return queues
+
+    def _keep(self, session: Session, ticket: Ticket, entry: TicketEntry) -> None:
+        """Marks a reply that was already sent for reuse."""
+        if not (entry.reuse or ticket.confidential):
+            entry.reuse = True
+            keep_ticket_replies(session, ticket, [entry], self._notifier.url(ticket))
 
     def _is_sensitive(self, text: str) -> bool:
         return bool(self.screen and self.screen.topic_of(text))
@@ -342,6 +375,12 @@ def _for_staff(session: Session, ticket_id: str, by: Asker) -> Ticket:
     if not by.is_staff:
         raise TicketError("Only staff can do that.")
     return _existing(session, ticket_id)
+
+
+def _last_reply(ticket: Ticket) -> TicketEntry:
+    if replies := [entry for entry in ticket.entries if entry.role == STAFF]:
+        return replies[-1]
+    raise TicketError("There is no reply to keep. Write one, or untick the box.")
 
 
 def _name(person: Asker) -> str:

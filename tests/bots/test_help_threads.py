@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from bots.settings import ChannelSettings
-from db.analytics.figures import Filters
+from db.analytics.filters import Filters
 from db.help_threads import HelpThread, solved_counts
 from footnote.jobs.help_threads import follow_up
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from db.analytics.figures import Filters
+from db.analytics.filters import Filters
 
 QUESTION = "Can I have my order gift wrapped?"
 ANSWER = "Yes, for $4. Tick Gift at checkout, and add a note if you like."

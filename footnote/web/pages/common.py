@@ -3,19 +3,20 @@
 from collections.abc import Iterable
 from typing import Any
 
-from aiohttp.helpers import content_disposition_header
+from aiohttp import web
 
 from db.analytics.figures import places
-from footnote.app import App
+from db.analytics.selection import readable_exchange
+from db.conversations import Exchange
 from footnote.web.context import PageContext
-from footnote.web.rendering import TemplatePage
+from footnote.web.routes import TemplatePage
 from knowledge.access import INTERNAL, PUBLIC
 
 
 def filtered_page(context: PageContext, template: str, **values: Any) -> TemplatePage:
     """A page under the filter bar, which offers the places that questions came from."""
     with context.app.database.read() as session:
-        known = places(session)
+        known = places(session, context.unfiltered)
     chosen = context.filters
     channels = (channel for platform, channel in known if chosen.platform in ("", platform))
     return TemplatePage(
@@ -26,19 +27,22 @@ def filtered_page(context: PageContext, template: str, **values: Any) -> Templat
     )
 
 
-def known_audiences(app: App) -> list[str]:
-    named = {source.audience for source in app.library.catalog.sources()}
-    named.update(
-        name for answer in app.curated_answers.answers() for name in answer.audiences or ()
-    )
-    return [PUBLIC, INTERNAL, *sorted(named - {PUBLIC, INTERNAL})]
+def known_audiences(context: PageContext) -> list[str]:
+    """The audiences that the member may choose from: `public` and `internal` come first."""
+    app, named = context.app, context.member.sees.audiences
+    if named is None:
+        sources, answers = app.library.catalog.sources(), app.curated_answers.answers()
+        named = frozenset([PUBLIC, INTERNAL, *(source.audience for source in sources)]).union(
+            *(answer.audiences or () for answer in answers)
+        )
+    return sorted(named, key=lambda name: (name != PUBLIC, name != INTERNAL, name))
 
 
-def attachment(name: str, content_type: str) -> dict[str, str]:
-    return {
-        "Content-Type": f"{content_type}; charset=utf-8",
-        "Content-Disposition": content_disposition_header("attachment", filename=name),
-    }
+def visible_exchange(context: PageContext, exchange_id: int) -> Exchange:
+    with context.app.database.read() as session:
+        if found := readable_exchange(session, exchange_id, context.member.sees):
+            return found
+    raise web.HTTPNotFound
 
 
 def _choices(names: Iterable[str]) -> list[str]:

@@ -1,53 +1,99 @@
-"""The Conversations page, the trace of one exchange, and the export of rated exchanges."""
+"""The Conversations page, the trace of one exchange, and their exports."""
 
-from aiohttp import web
+from collections.abc import Iterable
+from urllib.parse import urlencode
 
-from db.analytics import figures
-from db.analytics.figures import ExchangeSelection
+from db.analytics import gaps, selection
+from db.analytics.figures import votes_on
+from db.analytics.resolution import Resolution
+from db.analytics.selection import RATINGS, ExchangeSelection
 from db.analytics.topics import TopicQuestion, exchanges_by_id
-from db.feedback import DOWN, UP
+from db.common.errors import FootnoteError
+from db.feedback import verdicts_on
 from footnote.evaluation.feedback import feedback_as_labels
 from footnote.web.context import PageContext
-from footnote.web.pages.common import attachment, filtered_page
-from footnote.web.rendering import TemplatePage
-from pipelines.messages import Outcome
+from footnote.web.export import CSV, exchanges_csv
+from footnote.web.pages.common import filtered_page, visible_exchange
+from footnote.web.routes import ID, Download, Routes, TemplatePage, page
 
 _NEIGHBOURS = 10
 
 
-def selection(context: PageContext) -> ExchangeSelection:
-    return ExchangeSelection(
-        outcome=context.query.get("outcome", ""),
-        vote={"up": UP, "down": DOWN}.get(context.query.get("vote", ""), 0),
-        topic=context.number("topic"),
-        document=context.query.get("document", ""),
-    )
-
-
 def conversation_list(context: PageContext) -> TemplatePage:
+    context.app.analytics.catch_up()
+    filters, chosen = context.filters, _selection(context)
     with context.app.database.read() as session:
-        ids = figures.listed_ids(session, context.filters, selection(context), context.rows)
-        found, votes = exchanges_by_id(session, ids), figures.votes_on(session, ids)
-    exchanges = [found[each] for each in ids if each in found]
-    return filtered_page(
-        context, "conversations", exchanges=exchanges, votes=votes, outcomes=Outcome
-    )
+        ids = selection.listed_ids(session, filters, chosen, context.rows)
+        found = exchanges_by_id(session, ids)
+        values = {
+            "exchanges": [found[each] for each in ids if each in found],
+            "total": selection.count_listed(session, filters, chosen),
+            "votes": votes_on(session, ids),
+            "verdicts": verdicts_on(session, ids),
+        }
+    return filtered_page(context, "conversations", chosen=chosen, **values)
 
 
 def exchange(context: PageContext) -> TemplatePage:
-    wanted = int(context.parts["id"])
+    context.app.analytics.catch_up()
+    found = visible_exchange(context, int(context.parts["id"]))
     with context.app.database.read() as session:
-        found = exchanges_by_id(session, [wanted]).get(wanted)
-        if found is None or found.confidential_topic:
-            raise web.HTTPNotFound
-        conversation = figures.surrounding(session, found, _NEIGHBOURS)
-        votes = figures.votes_on(session, [each.id for each in conversation])
-        asked = session.get(TopicQuestion, wanted)
+        conversation = selection.surrounding(session, found, _NEIGHBOURS, context.member.sees)
+        ids = [each.id for each in conversation]
+        votes, verdicts = votes_on(session, ids), verdicts_on(session, ids)
+        asked = session.get(TopicQuestion, found.id) if gaps.is_missed(session, found.id) else None
     return TemplatePage(
-        "exchange", exchange=found, conversation=conversation, votes=votes, asked=asked
+        "exchange",
+        exchange=found,
+        conversation=conversation,
+        votes=votes,
+        verdicts=verdicts,
+        gap_id=asked and asked.topic_id,
     )
 
 
-def rated(context: PageContext) -> web.Response:
-    text = "".join(f"{line}\n" for line in feedback_as_labels(context.app.database))
-    return web.Response(text=text, headers=attachment("rated.jsonl", "application/x-ndjson"))
+def export(context: PageContext) -> Download:
+    app = context.app
+    zone = app.settings.analytics.timezone
+    pieces = exchanges_csv(app.database, context.filters, _selection(context), zone)
+    return Download("conversations.csv", CSV, pieces, _described(context, "conversations"))
+
+
+def rated(context: PageContext) -> Download:
+    lines = feedback_as_labels(context.app.database, context.filters, _selection(context))
+    content = iter(["".join(f"{line}\n" for line in lines).encode()])
+    return Download("rated.jsonl", "application/x-ndjson", content, _described(context, "labels"))
+
+
+def _selection(context: PageContext) -> ExchangeSelection:
+    return ExchangeSelection(
+        outcomes=tuple(filter(None, context.query.get("outcome", "").split(","))),
+        rating=_choice(context, "vote", RATINGS),
+        resolution=_choice(context, "resolution", Resolution),
+        topic=context.number("topic"),
+        gap=_choice(context, "gap", ("open", "closed")),
+        document=context.query.get("document", ""),
+        source=context.query.get("source", ""),
+    )
+
+
+def _choice(context: PageContext, name: str, choices: Iterable[str]) -> str:
+    if (chosen := context.query.get(name, "")) not in ("", *choices):
+        raise FootnoteError(f"The address has a bad {name}. Use one of {', '.join(choices)}.")
+    return chosen
+
+
+def _described(context: PageContext, name: str) -> str:
+    """For the audit log, which must not name an asker, since erasure does not reach it."""
+    shown = ("platform", "channel", "outcome", "vote", "resolution", "topic")
+    query = {"period": context.period} | {each: context.query.get(each, "")[:40] for each in shown}
+    query["user"] = "one" if context.query.get("user") else ""
+    return f"{name} ({urlencode({name: value for name, value in query.items() if value})})"
+
+
+ROUTES: Routes = [
+    page("/conversations", conversation_list, title="Conversations"),
+    page("/conversations.csv", export),
+    page("/rated.jsonl", rated),
+    page(f"/exchanges/{ID}", exchange),
+]

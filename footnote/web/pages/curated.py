@@ -1,47 +1,128 @@
-"""The Answers pages, where staff edit, publish and remove curated answers."""
+"""The Answers pages, where staff write, edit, publish and remove curated answers."""
 
 from aiohttp import web
 
+from db.curated import CuratedAnswer
+from footnote.web.auth.members import Role
 from footnote.web.context import PageContext
-from footnote.web.pages.common import attachment, known_audiences
-from footnote.web.rendering import TemplatePage, redirect
+from footnote.web.pages.common import known_audiences, visible_exchange
+from footnote.web.routes import ID, Change, Download, Routes, TemplatePage, form, page
+from knowledge.curated import as_markdown, reach_of
+from pipelines.messages import Outcome
+from pipelines.verify.draft import without_citations
 
 
 def answer_list(context: PageContext) -> TemplatePage:
-    waiting_first = sorted(
-        context.app.curated_answers.answers(), key=lambda each: not each.is_waiting
+    answers = sorted(_visible(context), key=lambda each: not each.is_waiting)
+    if waiting := context.query.get("state") == "waiting":
+        answers = [each for each in answers if each.is_waiting]
+    return TemplatePage(
+        "answers", answers=answers[context.rows], total=len(answers), waiting=waiting
     )
-    return TemplatePage("answers", answers=waiting_first[context.rows])
 
 
 def answer(context: PageContext) -> TemplatePage:
-    found = context.app.curated_answers.get(_id(context))
-    return TemplatePage("answer", answer=found, audiences=known_audiences(context.app))
+    return TemplatePage("answer", answer=_answer(context), audiences=known_audiences(context))
 
 
-def export(context: PageContext) -> web.Response:
-    headers = attachment("answers.md", "text/markdown")
-    return web.Response(text=context.app.curated_answers.as_markdown(), headers=headers)
+def new_answer(context: PageContext) -> TemplatePage:
+    """An empty form, or one that starts from the exchange that the address names."""
+    question = reply = ""
+    if exchange_id := context.number("exchange"):
+        exchange = visible_exchange(context, exchange_id)
+        question = exchange.question
+        reply = without_citations(exchange.reply) if exchange.outcome == Outcome.ANSWERED else ""
+    audiences = known_audiences(context)
+    return TemplatePage("new_answer", question=question, reply=reply, audiences=audiences)
 
 
-def edit(context: PageContext) -> web.Response:
-    context.app.curated_answers.edit(
-        _id(context), context.field("question"), context.field("answer")
+def export(context: PageContext) -> Download:
+    content = iter([as_markdown(_visible(context)).encode()])
+    return Download("answers.md", "text/markdown; charset=utf-8", content, "the curated answers")
+
+
+def write(context: PageContext) -> Change:
+    exchange_id = context.number("exchange")
+    exchange = visible_exchange(context, exchange_id) if exchange_id else None
+    written = write_from_form(context, f"/exchanges/{exchange.id}" if exchange else None)
+    if exchange:
+        context.app.analytics.recheck_exchange(exchange.id)
+    return written_change(context, written, f"/answers/{written.id}")
+
+
+def write_from_form(context: PageContext, origin: str | None) -> CuratedAnswer:
+    """Stores a form's question, answer and audience. `origin` is the page that prompted it."""
+    member, audience = context.member, context.field("audience") or None
+    if audience:
+        member.require_audiences(audience)
+    return context.app.curated_answers.write(
+        context.field("question"),
+        context.field("answer"),
+        member.name,
+        audience=audience,
+        link=origin and f"{context.app.settings.web.public_url}{origin}",
+        author_id=member.account,
+        origin_audiences=member.sees.audiences,
     )
-    return redirect("/answers")
 
 
-def publish(context: PageContext) -> web.Response:
-    """Saves the form's text and then publishes, so staff publish what they were looking at."""
-    response = edit(context)
-    context.app.curated_answers.publish(_id(context), context.field("audience"))
-    return response
+def written_change(context: PageContext, written: CuratedAnswer, then: str) -> Change:
+    what = f"Wrote answer {written.id} ({reach_of(written)})"
+    use = "It waits for an audience." if written.is_waiting else "The bot now uses it."
+    return Change(what, context.link(then), f"Saved answer {written.id}. {use}")
 
 
-def remove(context: PageContext) -> web.Response:
-    context.app.curated_answers.remove(_id(context))
-    return redirect("/answers")
+def edit(context: PageContext) -> Change:
+    return _save(context, None)
 
 
-def _id(context: PageContext) -> int:
-    return int(context.parts["id"])
+def publish(context: PageContext) -> Change:
+    """Saves the form's text too, so staff publish what they were looking at."""
+    context.member.require_audiences(audience := context.field("audience"))
+    return _save(context, audience)
+
+
+def remove(context: PageContext) -> Change:
+    removed = _answer(context)
+    context.app.curated_answers.remove(removed.id, seen=context.form.get("version"))
+    context.app.analytics.recheck_closed_by(removed.document)
+    return Change(f"Removed answer {removed.id}", context.link("/answers"))
+
+
+def _save(context: PageContext, audience: str | None) -> Change:
+    saved = context.app.curated_answers.edit(
+        _answer(context).id,
+        context.field("question"),
+        context.field("answer"),
+        audience=audience,
+        seen=context.form.get("version"),
+    )
+    context.app.analytics.recheck_closed_by(saved.document)
+    what = f"Saved answer {saved.id}"
+    if audience is not None:
+        what = f"Published answer {saved.id} as {reach_of(saved)}"
+    return Change(what, context.link("/answers"))
+
+
+def _visible(context: PageContext) -> list[CuratedAnswer]:
+    return context.app.curated_answers.answers(context.member.sees)
+
+
+def _answer(context: PageContext) -> CuratedAnswer:
+    with context.app.database.read() as session:
+        found = session.get(CuratedAnswer, int(context.parts["id"]))
+    if found is None or not found.is_visible(context.member.sees):
+        raise web.HTTPNotFound
+    return found
+
+
+ROUTES: Routes = [
+    page("/answers", answer_list, title="Answers"),
+    page("/answers.md", export),
+    page("/answers/new", new_answer, Role.AGENT),
+    form("/answers/new", write, Role.AGENT, page=new_answer),
+    page(f"/answers/{ID}", answer),
+    form(f"/answers/{ID}/edit", edit, Role.AGENT, page=answer),
+    form(f"/answers/{ID}/publish", publish, Role.AGENT, page=answer),
+    form(f"/answers/{ID}/remove", remove, Role.AGENT, page=answer),
+]

@@ -1,9 +1,9 @@
-"""The dashboard's page of cited documents and sources."""
+"""The dashboard's page of cited documents."""
 
 from db.analytics.figures import citations
 from footnote.web.context import PageContext
 from footnote.web.pages.common import filtered_page
-from footnote.web.rendering import TemplatePage
+from footnote.web.routes import Routes, TemplatePage, page
 
 _LISTED = 15
 
@@ -14,6 +14,7 @@ def documents(context: PageContext) -> TemplatePage:
     with app.database.read() as session:
         cited = citations(session, context.filters, _LISTED)
         downvoted = citations(session, context.filters, _LISTED, downvoted=True)
-    sources = app.library.catalog.statuses()
-    sources.sort(key=lambda source: (source.state == "ok", not source.incomplete))
-    return filtered_page(context, "documents", cited=cited, downvoted=downvoted, sources=sources)
+    return filtered_page(context, "documents", cited=cited, downvoted=downvoted)
+
+
+ROUTES: Routes = [page("/documents", documents, title="Documents")]

@@ -4,47 +4,59 @@ from collections import Counter
 from itertools import accumulate
 
 from db.analytics import figures
+from db.analytics.resolution import ANSWERED, REAL_QUESTIONS, resolutions
+from db.analytics.selection import ExchangeSelection, count_listed
 from db.engine.base import now
-from db.library.documents import count_failing_sources
-from db.tickets import count_waiting_tickets
-from footnote.analytics.report import RATEABLE
+from db.tickets import count_queued_tickets
 from footnote.web.context import PageContext
 from footnote.web.pages.common import filtered_page
-from footnote.web.rendering import TemplatePage
+from footnote.web.pages.setup import remaining_steps
+from footnote.web.routes import Routes, TemplatePage, page
 from footnote.web.timeline import SERIES, timeline
-from pipelines.messages import Outcome
 
 _LISTED = slice(5)
-# Small talk is instant, and would flatter both the latency and the share that was answered.
-_REAL_QUESTIONS = (*RATEABLE, Outcome.DECLINED, Outcome.FAILED)
 
 
 def overview(context: PageContext) -> TemplatePage:
     app, filters = context.app, context.filters
     app.analytics.catch_up()
+    topics = app.analytics.topics(filters, _LISTED)
     with app.database.read() as session:
-        feedback = figures.feedback(session, filters, RATEABLE)
-        latencies = figures.latencies(session, filters, _REAL_QUESTIONS)
+        latencies = figures.latencies(session, filters, REAL_QUESTIONS)
         chart = timeline(session, filters, app.settings.analytics.timezone, now())
-        waiting = count_waiting_tickets(session)
-        failing = count_failing_sources(session)
-    totals = chart.totals
+        counts = {
+            "feedback": figures.feedback(session, filters, ANSWERED),
+            "resolutions": resolutions(session, filters),
+            "outcomes": figures.outcomes_by_topic(session, filters, [each.id for each in topics]),
+            "rated": {
+                rating: count_listed(session, filters, ExchangeSelection(rating=rating))
+                for rating in ("up", "down")
+            },
+            "waiting_tickets": count_queued_tickets(session, filters, waiting=True),
+        }
+        is_unused = figures.first_asked_at(session, context.unfiltered) is None
+    totals, member = chart.totals, context.member
+    sources = [
+        each for each in app.library.catalog.statuses() if member.sees.admits([each.audience])
+    ]
+    may_set_up = member.is_admin and member.sees.is_unlimited
     return filtered_page(
         context,
         "overview",
         totals=totals,
-        helped=sum(totals.outcomes[each] for each in RATEABLE),
-        asked=sum(totals.outcomes[each] for each in _REAL_QUESTIONS),
-        feedback=feedback,
+        answered=sum(totals.outcomes[each] for each in ANSWERED),
+        asked=sum(totals.outcomes[each] for each in REAL_QUESTIONS),
         median=_percentile(latencies, 0.5),
         slow=_percentile(latencies, 0.95),
         chart=chart,
         series_of={outcome: name for name, outcomes in SERIES.items() for outcome in outcomes},
         gaps=app.analytics.gaps(filters, _LISTED),
-        topics=app.analytics.topics(filters, _LISTED),
-        waiting_tickets=waiting,
-        waiting_answers=sum(answer.is_waiting for answer in app.curated_answers.answers()),
-        failing=failing,
+        topics=topics,
+        waiting_answers=sum(each.is_waiting for each in app.curated_answers.answers(member.sees)),
+        failing=sum(bool(each.failure) for each in sources),
+        overdue=sum(each.overdue and not each.failure for each in sources),
+        steps=remaining_steps(app) if may_set_up and (is_unused or not sources) else [],
+        **counts,
     )
 
 
@@ -52,3 +64,6 @@ def _percentile(counts: Counter[int], share: float) -> int | None:
     values, needed = sorted(counts), share * counts.total()
     running = zip(values, accumulate(counts[value] for value in values), strict=True)
     return next((value for value, so_far in running if so_far >= needed), None)
+
+
+ROUTES: Routes = [page("/", overview, title="Overview")]

@@ -7,17 +7,22 @@ from aiohttp import web
 from sqlalchemy.orm import Session
 
 from db.common.errors import FootnoteError
+from db.common.text import counted
 from db.replay import figures
 from db.replay.questions import ReplayedChannel
+from footnote.web.auth.members import Role
 from footnote.web.context import PageContext
 from footnote.web.pages.common import known_audiences
-from footnote.web.rendering import TemplatePage, redirect
+from footnote.web.routes import ID, Change, Routes, TemplatePage, form, page
 from knowledge.curated import DraftReview
+
+_DECISIONS = {"approve": "Approved", "discard": "Discarded"}
 
 
 def channel_list(context: PageContext) -> TemplatePage:
     with context.app.database.read() as session:
-        channels = [(each, figures.counts(session, each.id)) for each in figures.channels(session)]
+        visible = [each for each in figures.channels(session) if _may_see(context, each)]
+        channels = [(each, figures.counts(session, each.id)) for each in visible]
     return TemplatePage("replays", channels=channels)
 
 
@@ -29,6 +34,7 @@ def channel(context: PageContext) -> TemplatePage:
             channel=found,
             counts=figures.counts(session, found.id),
             topics=figures.declined_topics(session, found.id, context.rows),
+            total=figures.count_declined_topics(session, found.id),
         )
 
 
@@ -39,12 +45,11 @@ def question_list(context: PageContext) -> TemplatePage:
     return _listing(context, "replay_questions", selection)
 
 
-def draft_list(context: PageContext, fault: str = "") -> TemplatePage:
-    values = {"audiences": known_audiences(context.app), "fault": fault}
-    return _listing(context, "replay_drafts", "drafts", http_status=400 if fault else 200, **values)
+def draft_list(context: PageContext) -> TemplatePage:
+    return _listing(context, "replay_drafts", "drafts", audiences=known_audiences(context))
 
 
-def review(context: PageContext) -> web.Response | TemplatePage:
+def review(context: PageContext) -> Change:
     """Saves every edit on the page first, so that none is lost whatever follows."""
     with context.app.database.read() as session:
         found = _channel(session, context)
@@ -57,17 +62,22 @@ def review(context: PageContext) -> web.Response | TemplatePage:
     )
     chosen = _ids(context, "chosen")
     try:
-        if action in ("approve", "discard") and not chosen:
+        if action in _DECISIONS and not chosen:
             raise FootnoteError(f"Select the drafts to {action}.")
         if action == "approve":
-            drafts.approve(chosen, context.field("audience") or None)
+            if audience := context.field("audience") or None:
+                context.member.require_audiences(audience)
+            drafts.approve(chosen, audience)
         elif action == "discard":
             drafts.discard(chosen)
     except FootnoteError as error:
-        return draft_list(context, f"{error} Your edits are saved, and nothing else changed.")
+        raise type(error)(f"{error} Your edits are saved, and nothing else changed.") from error
+    if action not in _DECISIONS:
+        same_page = context.variant(page=context.query.get("page"))
+        return Change(f"Saved the drafts of replay {found.id}", same_page)
     # After a decision there are fewer pages, and this one may be gone.
-    page = context.query.get("page") if action == "save" else None
-    return redirect(context.variant(page=page))
+    what = f"{_DECISIONS[action]} {counted(len(chosen), 'draft')} of replay {found.id}"
+    return Change(what, context.variant())
 
 
 def _listing(context: PageContext, template: str, selection: str, **values: Any) -> TemplatePage:
@@ -86,12 +96,27 @@ def _listing(context: PageContext, template: str, selection: str, **values: Any)
 
 
 def _channel(session: Session, context: PageContext) -> ReplayedChannel:
-    if found := session.get(ReplayedChannel, int(context.parts["id"])):
+    found = session.get(ReplayedChannel, int(context.parts["id"]))
+    if found and _may_see(context, found):
         return found
     raise web.HTTPNotFound
+
+
+def _may_see(context: PageContext, replayed: ReplayedChannel) -> bool:
+    """A replay holds the bot's replies, and also what people wrote among the channel's readers."""
+    return all(map(context.member.sees.admits, (replayed.audiences, replayed.draft_audiences)))
 
 
 def _ids(context: PageContext, prefix: str) -> list[int]:
     """The drafts for which the form has a field such as answer-7."""
     matches = (re.fullmatch(rf"{prefix}-(\d{{1,9}})", name) for name in context.form)
     return [int(match[1]) for match in matches if match]
+
+
+ROUTES: Routes = [
+    page("/replay", channel_list, title="Replay"),
+    page(f"/replay/{ID}", channel),
+    page(f"/replay/{ID}/questions", question_list),
+    page(f"/replay/{ID}/drafts", draft_list),
+    form(f"/replay/{ID}/drafts", review, Role.AGENT, page=draft_list),
+]

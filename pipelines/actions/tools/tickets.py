@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from db.tickets import CLAIMED, RESOLVED, STAFF, Ticket
+from db.tickets import CLAIMED, CREATE_TICKET, RESOLVED, STAFF, Ticket
 from knowledge.markdown.escaping import literal
 from pipelines.actions.customer_context import CustomerContext
 from pipelines.actions.intents.parser import ParsedMessage
-from pipelines.actions.results import CREATE_TICKET, ToolResult
+from pipelines.actions.results import ToolResult
 from pipelines.classifier.predictions import Confidentiality
 from pipelines.messages import Outcome
 from pipelines.tickets.desk import TicketDesk

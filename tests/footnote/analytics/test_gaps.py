@@ -2,7 +2,7 @@ import pytest
 from sqlalchemy import delete, select
 
 from db.analytics import gaps
-from db.analytics.figures import Filters
+from db.analytics.filters import Filters
 from db.analytics.topics import CitedDocument, Topic, TopicQuestion
 from db.conversations import Exchange
 from db.feedback import UP, withdraw_vote
@@ -165,7 +165,7 @@ def test_a_dismissed_gap_returns_when_somebody_asks_again(make_app):
     app.analytics.refresh()
     [gap] = app.analytics.gaps(Filters())
     with app.database.write() as session:
-        gaps.dismiss(session, gap.id)
+        gaps.dismiss(session, gap.id, Filters())
     assert open_gaps(app) == []
     store(app, "Do you sell sofas?", user="bob")
     app.analytics.refresh()

@@ -1,3 +1,5 @@
+import re
+
 from bs4 import BeautifulSoup
 
 from db.engine.base import now
@@ -28,3 +30,8 @@ def store_replay(app, *questions, **columns):
         for number, each in enumerate(questions):
             each.channel_id, each.message_id = channel.id, str(number)
         session.add_all(questions)
+
+
+def concrete(paths):
+    """Routes' paths, with an id in each variable part."""
+    return [re.sub(r"\{[^/]+", "1", each.replace("{id}", "T-1")) for each in paths]

@@ -1,23 +1,29 @@
 import logging
-import re
 import stat
 
 import pytest
+from sqlalchemy import select, update
 
+from db.dashboard.audit import AuditEntry
+from db.dashboard.logins import Login
+from db.engine.base import now
 from footnote.settings import Settings
-from footnote.web.dashboard import _FORMS, _PAGES
-from footnote.web.logins import GUESS_SECONDS, GUESSES, LOGIN_SECONDS, Logins, dashboard_password
+from footnote.web.auth.guard import COOKIE
+from footnote.web.auth.logins import Logins, TooManyGuessesError
+from footnote.web.auth.password import GUESS_WINDOW, GUESSES, dashboard_password
+from footnote.web.pages import ROUTES
+from footnote.web.routes import FormRoute, PageRoute
 from pipelines.messages import Asker
 from tests.footnote.traffic import store
+from tests.footnote.web.helpers import concrete
 
-
-def concrete(routes):
-    return [re.sub(r"\{[^/]+", "1", each.replace("{id}", "T-1")) for each in routes]
+_PAGES = [each.path for each in ROUTES if isinstance(each, PageRoute)]
+_FORMS = [each.path for each in ROUTES if isinstance(each, FormRoute)]
 
 
 def test_every_page_and_form_needs_a_login(visit, make_app):
     visitor = visit(make_app())
-    for path in [*concrete(_PAGES), "/conversations.csv"]:
+    for path in concrete(_PAGES):
         assert visitor.get(path).headers["Location"].startswith("/login?next=")
     for path in [*concrete(_FORMS), "/chat"]:
         assert visitor.submit(path).status_code == 401
@@ -72,23 +78,49 @@ def test_guessing_is_stopped_even_for_the_right_password(visit, make_app):
         assert visitor.submit("/login", password="wrông").status_code == 401
     refused = visitor.submit("/login", password=visitor.PASSWORD)
     assert refused.status_code == 429
-    assert 0 < int(refused.headers["Retry-After"]) <= GUESS_SECONDS
+    assert 0 < int(refused.headers["Retry-After"]) <= GUESS_WINDOW.total_seconds()
 
 
-def test_limits_are_by_address_and_overall_and_like_logins_they_end():
-    clock = [0]
-    logins = Logins("right", lambda: clock[0])
-    cookie = logins.log_in("right", "Dana", "a")
+@pytest.mark.both_databases
+def test_limits_are_by_address_and_overall_on_every_replica_and_they_end(make_app):
+    app = make_app(web={"password": "right"})
     for _ in range(GUESSES):
-        logins.log_in("wrong", "", "a")
-    assert (logins.wait("a"), logins.wait("b")) == (GUESS_SECONDS, 0)
-    for address in range(100):
-        logins.log_in("wrong", "", str(address))
-    assert logins.wait("b")
-    clock[0] = GUESS_SECONDS
-    assert (logins.wait("a"), logins.name_of(cookie)) == (0, "Dana")
-    clock[0] = LOGIN_SECONDS
-    assert logins.name_of(cookie) is None
+        assert Logins(app).with_password("wrong", "", "a") is None
+    with pytest.raises(TooManyGuessesError):
+        Logins(app).with_password("right", "Dana", "a")
+    assert Logins(app).with_password("right", "Dana", "b")
+    for address in range(100 - GUESSES):
+        Logins(app).with_password("wrong", "", str(address))
+    with pytest.raises(TooManyGuessesError):
+        Logins(app).with_password("right", "Dana", "b")
+    with app.database.write() as session:
+        session.execute(update(AuditEntry).values(at=now() - GUESS_WINDOW))
+    assert Logins(app).with_password("right", "Dana", "a")
+
+
+@pytest.mark.both_databases
+def test_a_login_and_its_forms_work_on_another_replica_until_it_ends(visit, make_app):
+    app = make_app()
+    app.desk.open_from_exchange(store(app, "Help"), Asker("ann"))
+    first, second = visit(app).log_in(), visit(make_app())
+    second.cookies = first.cookies
+    assert second.post("/tickets/T-1/claim", data={"token": first.token()}).status_code == 303
+    with app.database.write() as session:
+        stored = session.scalars(select(Login)).one()
+        assert first.cookies[COOKIE] not in str(vars(stored))
+        stored.ends_at = now()
+    assert second.get("/").status_code == 303
+
+
+def test_changing_the_password_or_switching_it_off_ends_its_logins(visit, make_app, monkeypatch):
+    cookies = visit(make_app()).log_in().cookies
+    members = {"all": {"role": "admin", "emails": ["a@example.com"]}}
+    without = visit(make_app(web={"password_login": False, "members": members}))
+    assert without.submit("/login", password=without.PASSWORD).status_code == 403
+    monkeypatch.setenv("FOOTNOTE_WEB__PASSWORD", "another")
+    for visitor in (without, visit(make_app())):
+        visitor.cookies = cookies
+        assert visitor.get("/").status_code == 303
 
 
 def test_a_login_leads_on_only_within_the_dashboard(visit, make_app):

@@ -78,7 +78,7 @@ def test_the_demo_fills_a_dashboard_that_filters(enter, make_app):
     app.analytics.refresh()
     page = enter(app)
 
-    expect(page.locator(".tiles dd").first).to_have_text(str(len(lines)))
+    expect(page.locator("#volume dd").first).to_have_text(str(len(lines)))
     expect(page.locator(".rows .title").first).to_contain_text("gift card")
     assert page.locator(".chart rect").last.bounding_box()["height"] > 0
     page.get_by_label("Platform").select_option("slack")

@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import text
 
-from db.analytics.figures import Filters, Totals
+from db.analytics.figures import Totals
+from db.analytics.filters import Filters
 from db.engine.base import now
 from db.feedback import UP
 from footnote.web.context import PAGE_SIZE
@@ -43,9 +44,10 @@ def test_the_overview_adds_up(visit, make_app):
     vote(app, answers[1])
     page = visit(app).log_in().get("/")
 
-    assert texts(page, ".tiles dt + dd") == ["5", "75%", "75%", "200 ms", "2"]
+    assert texts(page, "#volume dt + dd") == ["5", "75%", "200 ms", "2"]
+    assert texts(page, "#shares dt + dd") == ["75%", "25%", "0%", "75%"]
     assert texts(page, ".tiles dd + dd")[-2:] == ["95% within 4.0 s", "1,500 tokens"]
-    assert texts(page, ".bars li")[-3:] == ["👍 helpful 3", "👎 unhelpful 1", "unrated 1"]
+    assert texts(page, ".bars li")[-3:] == ["with a 👍 1", "with a 👎 1", "unrated 1"]
 
 
 @pytest.mark.both_databases
@@ -91,7 +93,7 @@ def test_bad_addresses_and_forms_name_their_fault(visit, make_app):
         assert visitor.get(f"/conversations?{query}").status_code == 400
     for path in ("/exchanges/7", "/gaps/7", "/tickets/T-7", "/tickets/x", "/gaps/" + "9" * 30):
         assert visitor.get(path).status_code == 404
-    refused = visitor.submit("/gaps/1/answer", question=" ", answer="An hour's work")
+    refused = visitor.submit("/answers/new", question=" ", answer="An hour's work")
     assert refused.status_code == 400
     assert "question is empty" in refused.text
     assert "An hour&#39;s work" in refused.text
@@ -165,6 +167,6 @@ def test_the_axis_holds_the_tallest_bar(tallest):
 def test_a_source_that_left_files_out_is_not_shown_as_ok(visit, make_app, tmp_path):
     app = make_app()
     app.library.ingest(write(tmp_path / "docs", {"a.md": "Lamps hum.", "b.pdf": "x", "c.<b>": ""}))
-    page = visit(app).log_in().get("/documents")
+    page = visit(app).log_in().get("/sources")
     assert texts(page, "#sources .badge")[0] == "incomplete"
     assert "1 file in other formats not read: 1 .<b>" in texts(page, "#sources .also")

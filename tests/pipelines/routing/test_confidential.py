@@ -7,13 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import select, update
 
-from db.analytics.figures import ExchangeSelection, Filters
+from db.analytics.filters import Filters
+from db.analytics.selection import ExchangeSelection
 from db.conversations import CRISIS, Conduct, Exchange
 from db.engine.base import now
 from db.feedback import DOWN, cast_vote
 from db.tickets import Ticket
 from footnote.evaluation.feedback import feedback_as_labels
-from footnote.web.export import csv_pieces
+from footnote.web.export import exchanges_csv
 from knowledge.access import Scope
 from pipelines.classifier.screen import ConfidentialityScreen, parts_of
 from pipelines.classifier.sensitivity import LABELS, sensitive_examples
@@ -144,7 +145,7 @@ def test_it_reaches_no_export_and_no_later_ordinary_ticket(app):
     say(app, "yes")
 
     [ticket] = rows(app, Ticket)
-    table = b"".join(csv_pieces(app.database, Filters(), ExchangeSelection())).decode()
+    table = b"".join(exchanges_csv(app.database, Filters(), ExchangeSelection(), None)).decode()
     for text in (said_on(ticket), table, "".join(feedback_as_labels(app.database))):
         assert "planet" in text
         assert "harass" not in text

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import select
 
 from db import tickets
-from db.analytics.figures import Filters
+from db.analytics.filters import Filters
 from db.common.errors import FootnoteError
 from db.conversations import Dialogue
 from db.delivery.outbox import OutboxMessage

@@ -1,0 +1,1 @@
+"""The dashboard's own tables: logins and the audit log."""

@@ -1,0 +1,5 @@
+"""The Channels page."""
+
+from footnote.web.routes import Routes
+
+ROUTES: Routes = []
