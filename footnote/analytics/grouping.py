@@ -10,24 +10,60 @@ from db.analytics import topics
 from db.analytics.topics import CitedDocument, TopicQuestion
 from db.conversations import Exchange
 from db.engine.database import Database
-from knowledge.encoders import Embedder, Vectors
+from footnote.analytics.gist import FENCE, gist_of, is_plain, without_particulars
+from knowledge.encoders import Embedder, Vectors, unit_length
 from knowledge.ids import digest
+from knowledge.spelling import one_slip_from
 from knowledge.terms import words
 from pipelines.classifier.kinds import Route
 from pipelines.messages import Outcome
+from pipelines.retrieval.follow_ups import points_back
+from pipelines.turn import NO_TEXT
 
 _BATCH = 500
 _LONGEST_EMBEDDED = 1000
+# The whole message counts this much beside its gist, since it says what "it" is.
+_CONTEXT_WEIGHT = 0.5
 # Fewer words than this, said to a tool, are a step in a dialogue: "yes please", "the lamp".
 _SHORTEST_REQUEST = 3
 
 
 def query_of(exchange: Exchange) -> str:
     """The question as it was searched for, which spells out a follow-up where it could."""
-    queries: list[str] = exchange.trace.get("queries", [])
+    first, *later = exchange.trace.get("queries") or [exchange.question]
     # A rewrite is a whole question, but the answering call's own queries are only search words.
-    first_and_rewritten = queries[: 2 if "rewrite" in exchange.trace.get("timings", {}) else 1]
-    return first_and_rewritten[-1] if first_and_rewritten else exchange.question
+    if "rewrite" not in exchange.trace.get("timings", {}):
+        return str(first)
+    # A message with files is also searched for without them, before any rewrite.
+    alone = exchange.question if exchange.trace.get("attached") else None
+    return str(next((each for each in later if each != alone), first))
+
+
+def title_of(exchange: Exchange) -> str:
+    """The question or the error on one line, as the asker typed or attached it."""
+    typed = "" if exchange.question == NO_TEXT else exchange.question
+    if lines := "\n".join(each["key_lines"] for each in exchange.trace.get("attached", ())):
+        return gist_of(f"{typed}\n{FENCE}\n{lines.replace(FENCE, '')}\n{FENCE}")
+    query = query_of(exchange)
+    # "And the lamp?" would tell a reader nothing.
+    is_spelled_out = is_plain(typed) and points_back(typed) and not _is_respelling(query, typed)
+    return gist_of(query if is_spelled_out else exchange.question)
+
+
+def _is_respelling(query: str, typed: str) -> bool:
+    searched, own = words(query), words(typed)
+    return len(searched) == len(own) and all(
+        new == old or new in one_slip_from(old) for new, old in zip(searched, own, strict=True)
+    )
+
+
+def question_vectors(texts: Sequence[str], embedder: Embedder) -> Vectors:
+    """A long message counts mostly for its gist, and a plain one for its text."""
+    vectors = embedder.embed_queries([text[:_LONGEST_EMBEDDED] for text in texts])
+    if long := [at for at, text in enumerate(texts) if not is_plain(text)]:
+        gists = embedder.embed_queries([without_particulars(gist_of(texts[at])) for at in long])
+        vectors[long] = unit_length(gists + _CONTEXT_WEIGHT * vectors[long])
+    return vectors
 
 
 class TopicGrouper:
@@ -70,9 +106,7 @@ class TopicGrouper:
     def _embed(self, texts: dict[str, str]) -> dict[str, Vectors]:
         if not texts:
             return {}
-        vectors = self._embedder.embed_queries(
-            [text[:_LONGEST_EMBEDDED] for text in texts.values()]
-        )
+        vectors = question_vectors(list(texts.values()), self._embedder)
         return dict(zip(texts, vectors, strict=True))
 
 
@@ -80,7 +114,7 @@ def group_by_meaning(texts: Sequence[str], embedder: Embedder, same_meaning: flo
     """Each text's group, by the same rule as topics and apart from the stored ones."""
     if not texts:
         return []
-    vectors = embedder.embed_queries([text[:_LONGEST_EMBEDDED] for text in texts])
+    vectors = question_vectors(texts, embedder)
     return _nearest_rows(vectors[:0], vectors, same_meaning)[0]
 
 

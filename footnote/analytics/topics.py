@@ -16,7 +16,7 @@ from db.analytics.topics import TopicQuestion, drop_empty_topics, newest_ungroup
 from db.conversations import Exchange
 from db.engine.database import Database
 from footnote.analytics.gap_closing import GapCloser
-from footnote.analytics.grouping import TopicGrouper, query_of
+from footnote.analytics.grouping import TopicGrouper, title_of
 from footnote.live_settings import LiveSettings
 from footnote.settings import Settings
 from footnote.wiring.knowledge import KnowledgeParts
@@ -40,7 +40,7 @@ class QuestionGroup(TopicDemand):
 
     @property
     def questions(self) -> list[str]:
-        return [query_of(example) for example in self.examples]
+        return [title_of(example) for example in self.examples]
 
     @property
     def nearest(self) -> str | None:
