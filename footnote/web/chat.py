@@ -7,7 +7,7 @@ from contextlib import suppress
 from aiohttp import web
 
 from db.common.errors import FootnoteError
-from footnote.web.ask import as_http_errors
+from footnote.web.api.errors import as_http_errors
 from footnote.web.context import PageContext
 from footnote.web.question_queue import QuestionQueue
 from footnote.web.rendering import TemplateRenderer, status_of

@@ -5,7 +5,7 @@ from pathlib import Path
 from aiohttp import web
 
 from footnote.app import App
-from footnote.web.ask import mount_api
+from footnote.web.api import mount_api
 from footnote.web.auth.guard import Guard
 from footnote.web.auth.login_routes import LoginRoutes
 from footnote.web.auth.logins import Logins

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from bots.limits import Limits
 from db.common.text import counted
 from footnote.app import App
-from pipelines.messages import Progress, Question, Reply
+from pipelines.messages import Place, Progress, Question, Reply
 
 log = logging.getLogger(__name__)
 
@@ -42,23 +42,31 @@ class QuestionQueue:
         self, question: Question, person: str | None, on_progress: Progress | None = None
     ) -> asyncio.Future[Reply]:
         """Admits a question and returns its future reply. All without `person` share one limit."""
-        if len(self._waiting) >= MOST_WAITING:
-            raise TooManyQuestionsError("Too many questions are waiting. Try again shortly.", 5)
-        await self._run(self._admitting, lambda: self._admit(question, person))
-        return self._run(self._workers, lambda: self._answer(question, on_progress))
+        await self._admit(question.place, person)
+        return self._start(self._workers, lambda: self._answer(question, on_progress))
+
+    async def run(self, place: Place, work: Callable[[], T]) -> T:
+        """Admits other work, such as a search, as a question with no person, and awaits it."""
+        await self._admit(place, None)
+        return await self._start(self._workers, work)
 
     def close(self) -> None:
         for threads in (self._admitting, self._workers):
             threads.shutdown(wait=False, cancel_futures=True)
 
-    def _run(self, threads: Executor, work: Callable[[], T]) -> asyncio.Future[T]:
+    async def _admit(self, place: Place, person: str | None) -> None:
+        if len(self._waiting) >= MOST_WAITING:
+            raise TooManyQuestionsError("Too many questions are waiting. Try again shortly.", 5)
+        await self._start(self._admitting, lambda: self._count(place, person))
+
+    def _start(self, threads: Executor, work: Callable[[], T]) -> asyncio.Future[T]:
         result = asyncio.get_running_loop().run_in_executor(threads, work)
         self._waiting.add(result)
         result.add_done_callback(self._waiting.discard)
         return result
 
-    def _admit(self, question: Question, person: str | None) -> None:
-        channel = f"{question.place.platform}:{question.place.channel}"
+    def _count(self, place: Place, person: str | None) -> None:
+        channel = f"{place.platform}:{place.channel}"
         with self._app.database.write() as session:
             limited = self._limits.admit_request(session, f"{channel}:{person or ''}", channel)
         if limited:

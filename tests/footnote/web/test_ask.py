@@ -55,7 +55,8 @@ def test_bad_calls_are_refused_in_json(api, monkeypatch):
         (api(api.visitor.token(), question="Hi"), 401, "Bearer"),
         (not_json, 400, "JSON"),
         (api(SITE), 400, "question"),
-        (api(SITE, question=" "), 400, "empty"),
+        (api(SITE, question=" \0"), 400, "empty"),
+        (api(SITE, question="a" * 2**20), 413, "too large"),
         (api(SITE, question="My order?", user="maya@example.com"), 403, "names_customers"),
     ]:
         assert (response.status_code, word in response.json()["error"]) == (status, True)
