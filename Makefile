@@ -1,13 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# Without npm, the tests of single sign-on skip.
+PROVIDER := tests/oidc_provider
 
 .PHONY: demo test lint docs bench
 
 demo: .venv/installed
 	$(BIN)/footnote demo
 
-test: .venv/installed-dev
+test: .venv/installed-dev $(if $(shell command -v npm),$(PROVIDER)/node_modules)
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/installed-dev
@@ -40,4 +42,8 @@ endif
 
 .venv/installed-dev: .venv/installed
 	$(PIP) --editable '.[dev]'
+	touch $@
+
+$(PROVIDER)/node_modules: $(PROVIDER)/package.json
+	cd $(PROVIDER) && npm install --silent --no-package-lock --no-audit --no-fund --ignore-scripts
 	touch $@

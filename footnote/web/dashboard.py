@@ -48,7 +48,9 @@ class Dashboard:
         views = ViewRunner(guard, renderer, threads)
         site.add_routes(
             [
-                *LoginRoutes(guard, self._logins, renderer, threads).routes(),
+                *LoginRoutes(
+                    self._app.settings.web, guard, self._logins, renderer, threads
+                ).routes(),
                 *map(views.route, ROUTES),
                 web.post(_CHAT.path, guard.protect(_CHAT, ChatEndpoint(self._queue, renderer).ask)),
                 web.static("/static", Path(__file__).with_name("static")),

@@ -12,7 +12,7 @@ from multidict import MultiDict
 from db.dashboard.audit import AuditKind
 from db.engine.faults import FAULTS, explain
 from footnote.app import App
-from footnote.web.auth.logins import PASSWORD_LOGIN, Logins
+from footnote.web.auth.logins import Logins
 from footnote.web.auth.secrets import derived, same_secret
 from footnote.web.context import Notice, PageContext, RequestContext, Upload
 from footnote.web.page_threads import PageThreads
@@ -20,6 +20,8 @@ from footnote.web.rendering import TemplateRenderer
 from footnote.web.routes import FormRoute, Route
 
 COOKIE = "footnote"
+# No login lasts longer. The database decides when each one ends.
+_COOKIE_SECONDS = 30 * 24 * 3600
 _MEGABYTE = 2**20
 
 PageHandler = Callable[[web.Request, PageContext], Awaitable[web.StreamResponse]]
@@ -82,12 +84,14 @@ class Guard:
             return "That form has expired. Load the page again."
         return None
 
-    def set_cookie(self, response: web.Response, cookie: str) -> web.Response:
+    def set_cookie(
+        self, response: web.Response, value: str, name: str = COOKIE, seconds: int = _COOKIE_SECONDS
+    ) -> web.Response:
         # Lax, since Strict would ask for a login again after each link from Slack.
         response.set_cookie(
-            COOKIE,
-            cookie,
-            max_age=int(PASSWORD_LOGIN.total_seconds()),
+            name,
+            value,
+            max_age=seconds,
             httponly=True,
             samesite="Lax",
             secure=self._public.scheme == "https",
