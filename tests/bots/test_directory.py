@@ -54,6 +54,7 @@ async def test_discord_channels_are_those_that_it_serves_and_can_view(discord, s
     }
 
 
+@pytest.mark.both_databases
 async def test_a_guest_who_joins_is_noted(slack, serve):
     bot = await serve(slack)
 

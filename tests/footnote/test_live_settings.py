@@ -82,6 +82,7 @@ def test_no_stored_value_raises_or_overrides_the_file(stored):
     assert settings.tickets.queues["hr"].confidential
 
 
+@pytest.mark.both_databases
 def test_another_app_sees_each_change_and_a_restore(make_app, tmp_path):
     first = make_app()
     with closing(App(Settings())) as second:

@@ -1,0 +1,1 @@
+"""What the pages for channels, staff and queues share."""
