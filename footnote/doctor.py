@@ -1,28 +1,50 @@
 """The checks of `footnote doctor`. Each returns a status line, or raises an error with the fix."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import StrEnum
 from functools import partial
-from textwrap import shorten
-
-from haystack.dataclasses import ChatMessage
-from haystack.tools.tool import Tool
+from typing import Any
 
 from bots.platforms import PLATFORM_NAMES
+from bots.platforms.base import Platform
 from db.common.errors import FootnoteError
+from db.common.text import counted
+from db.engine.base import now
 from db.engine.faults import explaining
 from db.library.documents import Source, all_sources, count_documents
 from footnote.app import App
 from knowledge.access import PUBLIC, Scope
-from pipelines.actions.plugins import Plugins
-from pipelines.actions.schemas import ToolSchema, tool_schemas
-from pipelines.actions.tools.catalog import SEARCH
-from pipelines.llm import LanguageModel, ModelError
-from pipelines.turn import Usage
+from knowledge.settings import SourceOptions
 
-_SAY_OK = "Reply with OK."
-_SEARCH_TWICE = f'Call {SEARCH} for "returns" and for "shipping", both at once. Then reply with OK.'
-_LONGEST_CAUSE = 400
+Check = Callable[[], str]
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    OFF = "off"
+    WARNING = "warning"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What one check found."""
+
+    part: str
+    verdict: Verdict
+    text: str
+    in_shell: str = ""
+    """The mend from a shell, where a page of the dashboard can do the same."""
+
+
+class _NotOkError(FootnoteError):
+    """Ends a check with another verdict than a plain failure, or with a mend for the shell."""
+
+    def __init__(self, verdict: Verdict, text: str, in_shell: str = "") -> None:
+        super().__init__(text)
+        self.verdict, self.in_shell = verdict, in_shell
 
 
 def _database(app: App) -> str:
@@ -35,16 +57,30 @@ def _documents(app: App) -> str:
         total, public = count_documents(session), count_documents(session, audience=PUBLIC)
         failing = [source for source in all_sources(session) if source.failure]
     if not total:
-        raise FootnoteError("There are none yet. Run: footnote ingest PATH")
+        raise _NotOkError(Verdict.FAILED, "There are none yet.", "Run: footnote ingest PATH")
     if failing:
-        raise FootnoteError(f"{failing[0].failure} See: footnote sources")
+        raise _NotOkError(Verdict.FAILED, f"{failing[0].failure}", "See: footnote sources")
     for platform in app.settings.platforms():
         if platform.is_on and platform.is_public and not public:
-            name = platform.name.title()
-            raise FootnoteError(
-                f"{name} sees only public documents. Ingest with --audience public."
-            )
+            cause = f"{platform.name.title()} sees only public documents, and none is public."
+            raise _NotOkError(Verdict.FAILED, cause, "Ingest with --audience public.")
     return f"{total}, of which {public} are public"
+
+
+def _sync(app: App) -> str:
+    statuses = app.library.catalog.statuses()
+    # The check of the documents names a source that fails.
+    overdue = [each for each in statuses if each.overdue and not each.failure]
+    if not overdue:
+        return "no source is overdue"
+    oldest = min(overdue, key=lambda each: each.synced_at or now())
+    raise _NotOkError(
+        Verdict.WARNING,
+        f"{counted(len(overdue), 'source is', 'sources are')} overdue. "
+        f"{oldest.name} was last synced on {oldest.synced_at:%Y-%m-%d}. "
+        "Only footnote serve syncs on a schedule.",
+        "Run it, or: footnote sync",
+    )
 
 
 def _encoders(app: App) -> str:
@@ -62,71 +98,56 @@ def _index(app: App) -> str:
     return "it answers"
 
 
+def _model_is_set(app: App) -> str:
+    if not (app.settings.model.base_url or app.settings.gemini_api_key):
+        raise _NotOkError(
+            Verdict.OFF,
+            "none, so answers are quoted; set GEMINI_API_KEY to have a model write them",
+        )
+    return f"{app.settings.model.name} is set"
+
+
 def _model(app: App) -> str:
-    model = app.answering.model
-    if not model:
-        return "none, so answers are quoted; set GEMINI_API_KEY to have a model write them"
-    app.answering.documents.judge.weigh([("It is ready.", "It is ready.")])
-    fast, strong = model.only(model.fast), model.only(model.strong)
-    with _reporting_model_errors(
-        app, "A call", f"the key, its quota and the name {model.fast.name}"
-    ):
-        fast.reply(Usage(), [ChatMessage.from_user(_SAY_OK)])
-    with _reporting_model_errors(
-        app, "A streamed call", "model.name, its quota and model.thinking"
-    ):
-        strong.stream(Usage(), [ChatMessage.from_user(_SAY_OK)], lambda _: None)
-    with closing(Plugins(app.settings.tools)) as plugins:
-        schemas = tool_schemas(app.settings.tools, plugins.for_scope(Scope()), for_staff=True)
-    with _reporting_model_errors(
-        app, "A tool call", "that model.name can call tools, and tools.plugins"
-    ):
-        _call_a_tool(strong, schemas)
-    return f"{model.settings.name} answers, streams and calls tools ({len(schemas)} declared)"
+    from footnote.model_check import check_model  # Haystack takes a second to import.
+
+    _model_is_set(app)
+    return check_model(app)
 
 
-def _call_a_tool(model: LanguageModel, schemas: list[ToolSchema]) -> None:
-    """The model is shown the real tools, but none of them runs: each call gets a stock result."""
-    tools = [Tool(each.name, each.description, each.parameters, lambda: None) for each in schemas]
-    messages = [ChatMessage.from_user(_SEARCH_TWICE)]
-    reply = model.reply(Usage(), messages, tools=tools)
-    if not reply.tool_calls:
-        raise ModelError("it replied without calling the tool")
-    results = [ChatMessage.from_tool("Nothing was found.", call) for call in reply.tool_calls]
-    model.reply(Usage(), [*messages, reply, *results], tools=tools)
+def _switched_on(name: str, app: App) -> Platform[Any]:
+    [platform] = (each for each in app.settings.platforms() if each.name == name)
+    platform.validate()
+    if not platform.is_on:
+        raise _NotOkError(Verdict.OFF, f"off; {platform.how_to_switch_on} to switch it on")
+    return platform
 
 
-@contextmanager
-def _reporting_model_errors(app: App, what: str, suspects: str) -> Iterator[None]:
-    """Reports a model error with the server's message: these prompts contain no user text."""
-    try:
-        yield
-    except ModelError as error:
-        detail = error.detail
-        for key in filter(None, (app.settings.gemini_api_key, app.settings.model.api_key)):
-            detail = detail.replace(key.get_secret_value(), "***")
-        cause = f" The cause given: {shorten(detail, _LONGEST_CAUSE)}" if detail else ""
-        raise FootnoteError(f"{what} failed ({error}). Check {suspects}.{cause}") from error
+def _platform_is_set(name: str, app: App) -> str:
+    return f"{_switched_on(name, app).switch} is set"
 
 
 def _platform(name: str, app: App) -> str:
-    [platform] = (each for each in app.settings.platforms() if each.name == name)
-    if not platform.is_on:
-        return f"off; {platform.how_to_switch_on} to switch it on"
-    return platform.check()
+    return _switched_on(name, app).check()
 
 
 CHECKS: dict[str, Callable[[App], str]] = {
     "database": _database,
     "documents": _documents,
+    "sync": _sync,
     "encoders": _encoders,
     "index": _index,
     "model": _model,
     **{name: partial(_platform, name) for name in PLATFORM_NAMES},
 }
+# As much of each check as needs no model and no other service.
+_LOCAL_CHECKS: dict[str, Callable[[App], str]] = {
+    **{part: CHECKS[part] for part in ("database", "documents", "sync")},
+    "model": _model_is_set,
+    **{name: partial(_platform_is_set, name) for name in PLATFORM_NAMES},
+}
 
 
-def checks(app: App) -> Iterator[tuple[str, Callable[[], str]]]:
+def checks(app: App) -> Iterator[tuple[str, Check]]:
     """Those of every installation, then one for each source or unused key of a connector."""
     yield from ((part, partial(check, app)) for part, check in CHECKS.items())
     sources: list[Source] = []
@@ -134,7 +155,25 @@ def checks(app: App) -> Iterator[tuple[str, Callable[[], str]]]:
     with suppress(FootnoteError), explaining(), app.database.read() as session:
         sources = [each for each in all_sources(session) if not each.options.get("part_of")]
     for name, connector in app.knowledge.connectors.items():
-        locations = [source.location for source in sources if source.kind == name]
-        yield from ((name, partial(connector.check, location)) for location in locations)
-        if connector.has_credentials and not locations:
+        its_sources = [source for source in sources if source.kind == name]
+        for source in its_sources:
+            added_by = SourceOptions(**source.options).added_by
+            confinement = app.knowledge.confinement.for_source(added_by)
+            yield name, partial(connector.check, source.location, confinement)
+        if connector.has_credentials and not its_sources:
             yield name, partial(connector.check, None)
+
+
+def local_findings(app: App) -> list[Finding]:
+    """Quick enough for a page."""
+    return [examine(part, partial(check, app)) for part, check in _LOCAL_CHECKS.items()]
+
+
+def examine(part: str, check: Check) -> Finding:
+    try:
+        with explaining():
+            return Finding(part, Verdict.OK, check())
+    except _NotOkError as error:
+        return Finding(part, error.verdict, str(error), error.in_shell)
+    except FootnoteError as error:
+        return Finding(part, Verdict.FAILED, str(error))

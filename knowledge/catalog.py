@@ -19,7 +19,7 @@ from knowledge.access import INTERNAL, PUBLIC, RESTRICTED_MARK, audience_name
 from knowledge.ids import digest
 from knowledge.schedule import next_time
 from knowledge.settings import KnowledgeSettings, SourceOptions
-from knowledge.sources.address import SourceAddress, locate, overlap
+from knowledge.sources.address import UPLOAD, SourceAddress, locate, overlap
 from knowledge.sources.connectors import CONNECTOR_NAMES
 from knowledge.sources.connectors.address import locate_service
 from knowledge.sources.names import short_name
@@ -30,6 +30,7 @@ SHORT_ID = 8
 OVERDUE_AFTER = timedelta(hours=1)
 # In Source.skipped, the key that no path can be holds what is only counted.
 _COUNTS = ""
+_NOT_ON_DISK = (UPLOAD, *CONNECTOR_NAMES)
 _KIND_NAMES = {"site": "a site", "git": "a repository"}
 
 
@@ -78,6 +79,25 @@ class SourceStatus:
         return "overdue" if self.overdue else "incomplete" if self.incomplete else "ok"
 
 
+class OverlapError(FootnoteError):
+    """A source would overlap the one at `location`, which has another `audience`."""
+
+    def __init__(self, source: Source, other: Source) -> None:
+        super().__init__(
+            f"{source.location} overlaps {other.location}, whose audience is {other.audience}. "
+            "Ingest both in one command with one --audience, or remove one."
+        )
+        self.location, self.audience = other.location, other.audience
+
+
+class OptionError(FootnoteError):
+    """A source was given a bad value for `option`, a field of SourceOptions."""
+
+    def __init__(self, option: str, cause: str) -> None:
+        super().__init__(f"Bad --{option.replace('_', '-')}: {cause}.")
+        self.option, self.cause = option, cause
+
+
 def skipped_column(
     causes: Mapping[str, str], passed_over: Mapping[str, int], restricted: int
 ) -> dict[str, Any]:
@@ -122,6 +142,8 @@ class Catalog:
     ) -> SourceAddress:
         """What a typed location means. Without `kind`, a source stays of the kind that it is."""
         kinds = {_key(source.location): source.kind for source in self.sources()}
+        if kinds.get(_key(text)) == UPLOAD:
+            return SourceAddress(UPLOAD, text)
         if text.endswith(RESTRICTED_MARK) and kinds.get(text) in CONNECTOR_NAMES:
             whole = text.removesuffix(RESTRICTED_MARK)
             raise FootnoteError(f"Run: footnote ingest {whole} --restricted-audience NAME")
@@ -145,7 +167,8 @@ class Catalog:
 
     def restricted_part(self, source: Source) -> Source | None:
         with self._database.read() as session:
-            return session.get(Source, digest(source.location + RESTRICTED_MARK))
+            part = session.get(Source, digest(source.location + RESTRICTED_MARK))
+        return part if part and part.options.get("part_of") == source.id else None
 
     def register(
         self,
@@ -155,27 +178,47 @@ class Catalog:
         restricted_audience: str | None = None,
     ) -> list[Source]:
         """All of them or none. Returns the sources whose audience this has changed."""
+        with self._database.write() as session:
+            return self.register_in(session, addresses, audience, options, restricted_audience)
+
+    def register_in(
+        self,
+        session: Session,
+        addresses: Sequence[SourceAddress],
+        audience: str | None,
+        options: Mapping[str, Any],
+        restricted_audience: str | None = None,
+    ) -> list[Source]:
+        """`register`, as part of the caller's transaction."""
         audience = None if audience is None else audience_name(audience)
         restricted = _restricted_audience(restricted_audience, addresses)
-        with self._database.write() as session:
-            sources = {_key(source.location): source for source in all_sources(session)}
-            given: list[tuple[Source, str | None]] = []
-            for address in addresses:
-                source = sources.setdefault(_key(address.location), _new_source(address, audience))
-                _check_kind(source, address)
-                credentials = {"credentials": address.credentials} if address.credentials else {}
-                source.options = _checked({**source.options, **options, **credentials})
-                given.append((source, audience))
-                part = SourceAddress(source.kind, source.location + RESTRICTED_MARK)
-                if restricted:
-                    sources.setdefault(part.location, _new_source(part, restricted))
-                if source.kind in CONNECTOR_NAMES and part.location in sources:
-                    sources[part.location].options = {**source.options, "part_of": source.id}
-                    given.append((sources[part.location], restricted))
-            moved = [source for source, name in given if self._move(session, source, name)]
-            for source, _ in given:
-                session.add(source)
-                _check_overlaps(source, sources.values())
+        sources = {_key(source.location): source for source in all_sources(session)}
+        given: list[tuple[Source, str | None]] = []
+        for address in addresses:
+            source = sources.setdefault(_key(address.location), _new_source(address, audience))
+            _check_kind(source, address)
+            credentials = {"credentials": address.credentials} if address.credentials else {}
+            source.options = _checked({**source.options, **options, **credentials})
+            given.append((source, audience))
+            part = SourceAddress(source.kind, source.location + RESTRICTED_MARK)
+            if restricted:
+                sources.setdefault(part.location, _new_source(part, restricted))
+            if source.kind in CONNECTOR_NAMES and part.location in sources:
+                sources[part.location].options = {**source.options, "part_of": source.id}
+                given.append((sources[part.location], restricted))
+        moved = [source for source, name in given if self._move(session, source, name)]
+        for source, _ in given:
+            session.add(source)
+            _check_overlaps(source, sources.values())
+        return moved
+
+    def relabel_in(self, session: Session, sources: list[Source], audience: str) -> list[Source]:
+        """Gives stored sources an audience. Returns those that had another."""
+        if any(source.options.get("part_of") for source in sources):
+            _check_not_public(audience)
+        moved = [source for source in sources if self._move(session, source, audience)]
+        for source in moved:
+            _check_overlaps(source, all_sources(session))
         return moved
 
     def widen(self, location: str, folder: str) -> bool:
@@ -198,33 +241,16 @@ class Catalog:
             return None
         parts = filter(None, (source, self.restricted_part(source)))
         is_unfinished = any(part.indexed_as != self._index_name for part in parts)
-        if schedule != "off" and is_unfinished and not source.failure:
+        # Uploads have no schedule because they change only here, not to spare a server.
+        is_automatic = schedule != "off" or source.kind == UPLOAD
+        if is_automatic and is_unfinished and not source.failure:
             return now()
         return next_time(schedule, source.tried_at or now())
 
     def statuses(self) -> list[SourceStatus]:
-        return [self._status(source) for source in self.sources()]
+        return [self.status(source) for source in self.sources()]
 
-    def _move(self, session: Session, source: Source, audience: str | None) -> bool:
-        if not audience or audience == source.audience:
-            return False
-        source.audience, source.changed_at = audience, now()
-        self._drop_excluded(session, source)
-        return True
-
-    def _drop_excluded(self, session: Session, source: Source) -> None:
-        """A new audience must not read, until a sync succeeds, what the patterns keep from it."""
-        options = SourceOptions(**source.options)
-        selection = (
-            SiteSelection(options, self._knowledge)
-            if source.kind == "site"
-            else options.selection(self._knowledge, is_disk=source.kind not in CONNECTOR_NAMES)
-        )
-        excluded = [path for path in file_paths(session, source.id) if not selection.takes(path)]
-        if excluded:
-            hide_files(session, source.id, excluded)
-
-    def _status(self, source: Source) -> SourceStatus:
+    def status(self, source: Source) -> SourceStatus:
         options = SourceOptions(**source.options)
         with self._database.read() as session:
             documents = count_documents(session, source_id=source.id)
@@ -251,6 +277,25 @@ class Catalog:
             restricted=counts.get("restricted", 0),
         )
 
+    def _move(self, session: Session, source: Source, audience: str | None) -> bool:
+        if not audience or audience == source.audience:
+            return False
+        source.audience, source.changed_at = audience, now()
+        self._drop_excluded(session, source)
+        return True
+
+    def _drop_excluded(self, session: Session, source: Source) -> None:
+        """A new audience must not read, until a sync succeeds, what the patterns keep from it."""
+        options = SourceOptions(**source.options)
+        selection = (
+            SiteSelection(options, self._knowledge)
+            if source.kind == "site"
+            else options.selection(self._knowledge, is_disk=source.kind not in _NOT_ON_DISK)
+        )
+        excluded = [path for path in file_paths(session, source.id) if not selection.takes(path)]
+        if excluded:
+            hide_files(session, source.id, excluded)
+
     def _state(self, source: Source) -> str:
         if source.failure:
             return "failing"
@@ -260,6 +305,19 @@ class Catalog:
 
     def _schedule(self, source: Source) -> str:
         return source.options.get("schedule") or self._default_schedule
+
+
+def same_place(address: SourceAddress, sources: Iterable[Source]) -> Source | None:
+    return next((each for each in sources if _key(each.location) == _key(address.location)), None)
+
+
+def overlapping(source: Source, sources: Iterable[Source]) -> list[Source]:
+    """Those that must share its audience: all that it overlaps, all that they do, and so on."""
+    group, others = [source], [each for each in sources if each.id != source.id]
+    for member in group:
+        group += [each for each in others if overlap(_reach(member), _reach(each))]
+        others = [each for each in others if each not in group]
+    return group[1:]
 
 
 def _key(location: str) -> str:
@@ -296,9 +354,13 @@ def _restricted_audience(name: str | None, addresses: Sequence[SourceAddress]) -
             f"{other.location} has no restricted items. "
             f"--restricted-audience is for {', '.join(CONNECTOR_NAMES)}."
         )
-    if audience_name(name) == PUBLIC:
-        raise FootnoteError("Drafts and restricted items cannot be public. Name another audience.")
+    _check_not_public(audience_name(name))
     return audience_name(name)
+
+
+def _check_not_public(restricted_audience: str) -> None:
+    if restricted_audience == PUBLIC:
+        raise FootnoteError("Drafts and restricted items cannot be public. Name another audience.")
 
 
 def _reach(source: Source, folder: str | None = None) -> SourceAddress:
@@ -315,10 +377,7 @@ def _rival(address: SourceAddress, audience: str, sources: Iterable[Source]) -> 
 
 def _check_overlaps(source: Source, others: Iterable[Source]) -> None:
     if other := _rival(_reach(source), source.audience, others):
-        raise FootnoteError(
-            f"{source.location} overlaps {other.location}, whose audience is {other.audience}. "
-            "Ingest both in one command with one --audience, or remove one."
-        )
+        raise OverlapError(source, other)
 
 
 def _checked(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -326,6 +385,5 @@ def _checked(options: Mapping[str, Any]) -> dict[str, Any]:
         return SourceOptions(**options).model_dump(mode="json", exclude_defaults=True)
     except ValidationError as error:
         first = error.errors()[0]
-        flag = str(first["loc"][0]).replace("_", "-")
         cause = first["msg"].removeprefix("Value error, ")
-        raise FootnoteError(f"Bad --{flag}: {cause}.") from error
+        raise OptionError(str(first["loc"][0]), cause) from error

@@ -21,15 +21,20 @@ from db.library.documents import (
 )
 from db.library.file_versions import delete_hidden
 from db.library.summaries import drop_unused_summaries
+from db.library.tasks import clear_progress
 from db.library.vector_cache import drop_unused_vectors
+from knowledge.access import Scope
+from knowledge.activity import ProgressRecorder, RemovalRequestedError
 from knowledge.catalog import Catalog, skipped_column
+from knowledge.editor import SourceEditor
 from knowledge.index_repair import IndexRepair
 from knowledge.indexer import Indexer
 from knowledge.ingestion import Ingester, SyncReport
 from knowledge.parsing import FileParser
 from knowledge.progress import OnProgress, ignore_progress
 from knowledge.settings import KnowledgeSettings, SourceOptions, SyncSettings
-from knowledge.sources.address import SourceAddress
+from knowledge.sources.address import UPLOAD, SourceAddress
+from knowledge.sources.confinement import Confinement
 from knowledge.sources.kinds import source_kinds
 from knowledge.sources.listing import Listing, SourceKind, SyncContext
 from knowledge.throttle import SyncThrottle
@@ -48,6 +53,7 @@ class Library:
         knowledge: KnowledgeSettings,
         sync: SyncSettings,
         connectors: Mapping[str, SourceKind],
+        confinement: Confinement,
     ) -> None:
         self._database = database
         self._indexer = indexer
@@ -56,9 +62,14 @@ class Library:
         self._folder = folder
         self._knowledge = knowledge
         self._sync = sync
+        self._confinement = confinement
         self.catalog = Catalog(database, indexer.name, knowledge, sync.schedule)
         self.repair = IndexRepair(database, indexer)
-        self.kinds = source_kinds(self.catalog.widen, connectors)
+        self.kinds = source_kinds(database, self.catalog.widen, connectors)
+
+    def editor(self, scope: Scope) -> SourceEditor:
+        """For an admin of the dashboard who has these audiences."""
+        return SourceEditor(self._database, self.catalog, self._confinement, scope)
 
     def register(
         self,
@@ -74,10 +85,14 @@ class Library:
         """
         for source in self.catalog.register(addresses, audience, options, restricted_audience):
             # Now, for the source may be slow, unreachable or in the middle of another sync.
-            self._indexer.mirror(source.id, on_progress)
+            self.relabel(source, on_progress)
         for address in addresses if restricted_audience == "" else ():
             if part := self.catalog.restricted_part(self.catalog.find(address.location)):
                 self.remove(part, on_progress)
+
+    def relabel(self, source: Source, on_progress: OnProgress = ignore_progress) -> None:
+        """Copies a new audience into the index. Until then, that audience does not find it."""
+        self._indexer.mirror(source.id, on_progress)
 
     def ingest(
         self,
@@ -89,13 +104,11 @@ class Library:
         address = self.catalog.locate(location) if isinstance(location, str) else location
         self.register([address], audience, on_progress, **options)
         source = self.catalog.find(address.location)
-        # Unlike a sync, this tries files that were refused again at once.
-        for part in self._parts(source):
-            Refusals(self._folder / part.id).clear()
+        self.forget_refusals(source)
         try:
             return self.sync(source, on_progress)
         except FootnoteError:
-            if source.synced_at is None and not self._has_text(source):
+            if source.synced_at is None and source.kind != UPLOAD and not self._has_text(source):
                 for part in self._parts(source):
                     self._forget(part)  # A mistyped location leaves nothing behind.
             raise
@@ -104,20 +117,29 @@ class Library:
         source = self.catalog.whole(source)
         with self._turn(source, on_progress):
             try:
-                report = self._refresh(source, on_progress)
+                recorder = ProgressRecorder(self._database, source.id, on_progress)
+                report = self._refresh(source, recorder)
+            except RemovalRequestedError:
+                raise FootnoteError(f"{source.location} is being removed.") from None
             except (FootnoteError, OSError) as error:
                 self.note_failure(source, str(error))
                 raise FootnoteError(str(error)) from error
             with self._database.write() as session:
+                clear_progress(session, source.id)
                 for each in filter(None, (report, report.restricted_part)):
-                    skipped = skipped_column(each.skipped, each.passed_over, each.restricted)
-                    ended = {"tried_at": now(), "synced_at": now(), "skipped": skipped}
+                    ended = {"tried_at": now(), "synced_at": now(), "skipped": _skipped(each)}
                     update_source(session, each.source_id, failure=None, **ended)
         return report
+
+    def forget_refusals(self, source: Source) -> None:
+        """Has the next sync try at once the files that a scheduled one leaves for a day."""
+        for part in self._parts(source):
+            Refusals(self._folder / part.id).clear()
 
     def note_failure(self, source: Source, cause: str) -> None:
         parts = self._parts(source)
         with self._database.write() as session:
+            clear_progress(session, source.id)
             for part in parts:
                 update_source(session, part.id, tried_at=now(), failure=cause)
 
@@ -162,15 +184,17 @@ class Library:
     def _refresh(self, source: Source, on_progress: OnProgress) -> SyncReport:
         current, known = self._stored(source)
         part = self.catalog.restricted_part(source)
+        options = SourceOptions(**current.options)
         context = SyncContext(
             location=current.location,
-            options=SourceOptions(**current.options),
+            options=options,
             knowledge=self._knowledge,
             sync=self._sync,
             cache=self._folder / source.id,
             known=_links(known),
             on_progress=on_progress,
             known_restricted=_links(self._stored(part)[1]) if part else None,
+            confinement=self._confinement.for_source(options.added_by),
         )
         listing = self.kinds[current.kind].listing(context)
         report = self._store(source, listing, on_progress)
@@ -212,6 +236,8 @@ class Library:
                 "To read them, give --restricted-audience NAME.",
             )
         if (listing.files or causes or listing.passed_over) and not self._has_text(source):
+            with self._database.write() as session:
+                update_source(session, source.id, skipped=_skipped(report))
             causes.append("Its files are empty, in other formats, or pages that need JavaScript.")
             raise FootnoteError(f"{source.location} has no readable text. {causes[0]}")
 
@@ -249,6 +275,10 @@ class Library:
         self._folder.mkdir(exist_ok=True)
         with self._database.lock(source.id):
             yield
+
+
+def _skipped(report: SyncReport) -> dict[str, Any]:
+    return skipped_column(report.skipped, report.passed_over, report.restricted)
 
 
 def _links(files: Mapping[str, File]) -> dict[str, str | None]:

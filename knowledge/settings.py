@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, HttpUrl, SecretStr
+from pydantic import AfterValidator, Field, HttpUrl, IPvAnyNetwork, SecretStr
 
 from db.common.settings import SettingsGroup
 from knowledge.languages import checked_languages
@@ -17,6 +17,7 @@ MULTILINGUAL_EMBEDDING_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
 Languages = Annotated[tuple[str, ...], AfterValidator(checked_languages)]
 Patterns = Annotated[tuple[str, ...], AfterValidator(checked_patterns)]
 Schedule = Annotated[str, AfterValidator(checked_schedule)]
+AddedBy = Literal["operator", "admin", "limited admin"]
 
 
 class KnowledgeSettings(SettingsGroup):
@@ -79,6 +80,9 @@ class SyncSettings(SettingsGroup):
     """How long one page, sitemap or robots.txt may take in all, with its redirects."""
     git_timeout_seconds: float = Field(default=600, gt=0)
     """How long fetching and checking out a repository may take in all."""
+    allowed_networks: tuple[IPvAnyNetwork, ...] = ()
+    """The private networks, such as "10.1.0.0/16", that a source added in the dashboard may be on.
+    `footnote ingest` has no such limit."""
 
 
 class SummarySettings(SettingsGroup):
@@ -125,6 +129,8 @@ class SourceOptions(SettingsGroup):
     """Set by the first sync of a site whose address is one page among others."""
     part_of: str = ""
     """The id of the source whose restricted items this one holds, and with which it is synced."""
+    added_by: AddedBy = "operator"
+    """One that an admin added in the dashboard is confined. The operator has a shell."""
 
     def selection(self, general: KnowledgeSettings, is_disk: bool = True) -> Selection:
         return Selection(self.include or general.include, general.exclude + self.exclude, is_disk)

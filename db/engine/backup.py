@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from more_itertools import chunked
+from more_itertools import constrained_batches
 from pydantic import BaseModel
 from sqlalchemy import JSON, Connection, Date, DateTime, LargeBinary, MetaData, Table, select
 from sqlalchemy.exc import SQLAlchemyError
@@ -30,6 +30,9 @@ from db.engine.leases import LeaseRow
 FORMAT = 1
 MANIFEST = "manifest.json"
 BATCH_ROWS = 500
+BATCH_BYTES = 20_000_000
+# Each row may hold many megabytes.
+_OF_FILES = ("uploaded_files", "ticket_files")
 # Their ids only grow for as long as a database lives, whatever is deleted from it.
 _NUMBERED = ("exchanges", "tickets", "curated_answers")
 # The operator fills these, and no job of Footnote's empties them.
@@ -157,7 +160,8 @@ def _restorable(zipped: ZipFile) -> Manifest:
 
 
 def _dump(connection: Connection, table: Table, zipped: ZipFile) -> Contents:
-    query = select(table).order_by(*table.primary_key).execution_options(yield_per=BATCH_ROWS)
+    at_a_time = 1 if table.name in _OF_FILES else BATCH_ROWS
+    query = select(table).order_by(*table.primary_key).execution_options(yield_per=at_a_time)
     count = 0
     with zipped.open(f"{table.name}.jsonl", "w", force_zip64=True) as lines:
         for row in connection.execute(query):
@@ -199,8 +203,8 @@ def _load(connection: Connection, table: Table, contents: Contents, zipped: ZipF
 
     missing = contents.rows
     with zipped.open(f"{table.name}.jsonl") as lines:
-        for batch in chunked(map(row_of, lines), BATCH_ROWS):
-            connection.execute(table.insert(), batch)
+        for batch in constrained_batches(lines, BATCH_BYTES, BATCH_ROWS, strict=False):
+            connection.execute(table.insert(), [row_of(line) for line in batch])
             missing -= len(batch)
     if missing:
         raise EOFError(table.name)

@@ -171,6 +171,18 @@ def count_documents(
     return session.execute(query).scalar_one()
 
 
+def documents_in(session: Session, source_id: str, rows: slice) -> list[Document]:
+    query = select(Document).join(File).where(File.source_id == source_id, IS_SHOWN)
+    ordered = query.order_by(Document.name, Document.id)
+    return list(session.scalars(ordered.slice(rows.start, rows.stop)))
+
+
+def paths_with_text(session: Session, source_id: str, paths: Collection[str]) -> set[str]:
+    has_text = select(Section.id).join(Document).where(Document.file_id == File.id).exists()
+    query = select(File.path).where(File.source_id == source_id, File.path.in_(paths), has_text)
+    return set(session.scalars(query))
+
+
 def count_failing_sources(session: Session) -> int:
     return session.execute(select(func.count(Source.failure))).scalar_one()
 

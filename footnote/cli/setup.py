@@ -64,18 +64,20 @@ def init(
 
 def doctor() -> None:
     """Check the database, documents, models and services, and say how to fix what fails."""
-    from db.engine.faults import explaining
-    from footnote.doctor import checks
+    from footnote.doctor import Verdict, checks, examine
 
+    ok = typer.style("ok  ", fg="green")
+    marks = {
+        Verdict.WARNING: typer.style("WARN", fg="yellow"),
+        Verdict.FAILED: typer.style("FAIL", fg="red"),
+    }
     healthy = True
     with open_app() as app:
         for part, check in checks(app):
-            try:
-                with explaining():
-                    verdict, found = typer.style("ok  ", fg="green"), check()
-            except FootnoteError as error:
-                verdict, found, healthy = typer.style("FAIL", fg="red"), str(error), False
-            typer.echo(f"{verdict}  {part:<10} {harmless(found)}")
+            found = examine(part, check)
+            healthy &= found.verdict != Verdict.FAILED
+            text = harmless(f"{found.text} {found.in_shell}".rstrip())
+            typer.echo(f"{marks.get(found.verdict, ok)}  {part:<10} {text}")
     raise typer.Exit(0 if healthy else 1)
 
 

@@ -35,7 +35,7 @@ def list_sources(as_json: JsonOption = False) -> None:
 
 @commands.command()
 def remove(source: Annotated[str, typer.Argument(help="Its location or id.")]) -> None:
-    """Remove a source and its documents. The files themselves are left alone."""
+    """Remove a source and its documents. Only uploaded files are deleted with it."""
     with open_app() as app:
         found = app.library.catalog.find(source)
         documents = app.library.count_documents(source_id=found.id)

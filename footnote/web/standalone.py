@@ -7,6 +7,7 @@ import signal
 from footnote.app import App
 from footnote.jobs import housekeeping, new_scheduler
 from footnote.jobs.analytics import schedule_refresh
+from footnote.jobs.sync import schedule_requests
 from footnote.web.dashboard import Dashboard
 from footnote.web.server import build_site, listening
 
@@ -26,6 +27,7 @@ async def serve_dashboard(app: App) -> None:
     Dashboard(app).mount(site)
     scheduler = new_scheduler()
     schedule_refresh(scheduler, app)
+    schedule_requests(scheduler, app)
     housekeeping.schedule(scheduler, app)
     async with listening(site, app.settings.web) as address:
         scheduler.start()

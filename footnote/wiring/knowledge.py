@@ -15,8 +15,10 @@ from knowledge.lazy import locked_cached_property
 from knowledge.library import Library
 from knowledge.search import Searcher
 from knowledge.settings import DEFAULT_EMBEDDING_MODEL, MULTILINGUAL_EMBEDDING_MODEL
+from knowledge.sources.confinement import Confinement
 from knowledge.sources.connectors import connector_classes
 from knowledge.sources.connectors.source import ConnectorSource
+from knowledge.sources.network import NetworkGuard
 from knowledge.terms import Analyzer
 from knowledge.throttle import SyncThrottle
 
@@ -87,7 +89,14 @@ class KnowledgeParts:
             settings.knowledge,
             settings.sync,
             self.connectors,
+            self.confinement,
         )
+
+    @locked_cached_property
+    def confinement(self) -> Confinement:
+        settings = self._settings
+        network = NetworkGuard(settings.sync.allowed_networks)
+        return Confinement(settings.web.folder_roots, settings.home, network)
 
     @locked_cached_property
     def connectors(self) -> dict[str, ConnectorSource]:

@@ -33,6 +33,13 @@ READERS = {
     ".yml": "openapi",
     **dict.fromkeys((".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"), "picture"),
 }
+# Documents that an operator would miss, unlike the code that lies among them.
+SAVE_AS = {
+    **dict.fromkeys((".doc", ".odt", ".pages", ".rtf"), "DOCX"),
+    **dict.fromkeys((".numbers", ".ods", ".xls", ".xlsm"), "XLSX"),
+    **dict.fromkeys((".odp", ".ppt"), "PPTX"),
+    ".epub": "PDF",
+}
 
 
 def is_supported(path: str) -> bool:

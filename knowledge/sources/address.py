@@ -4,12 +4,14 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from db.common.errors import FootnoteError
 from db.common.text import storable
 from knowledge.access import RESTRICTED_MARK
 
+UPLOAD = "upload"
+"""The kind of a source of uploaded files, whose location is `upload:TITLE`."""
 FILE_VIEWERS = {"github.com": "blob", "gitlab.com": "-/blob", "bitbucket.org": "src"}
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+]*://", re.IGNORECASE)
@@ -60,6 +62,19 @@ def locate(text: str, branch: str = "", subfolder: str = "") -> SourceAddress:
     return SourceAddress("git", location, credentials)
 
 
+def as_repository(text: str) -> str:
+    """A typed location, spelled so that `locate` takes it for a git repository."""
+    address = locate(text)
+    if address.kind == "folder":
+        return Path(address.location).as_uri()
+    return f"git+{text}" if address.kind == "site" else text
+
+
+def may_hold_credentials(text: str) -> bool:
+    """Errs towards yes, since a mistyped address may hold a password anywhere before an @."""
+    return "@" in text and not (_SCP_STYLE.fullmatch(text.strip()) and text.count("@") == 1)
+
+
 def split_repository(location: str) -> tuple[str, str, str]:
     """The remote, the branch and the subfolder."""
     remote, _, choice = location.partition("#")
@@ -98,6 +113,8 @@ def _place(address: SourceAddress) -> PurePosixPath:
         return PurePosixPath((parts.hostname or "") + project, subfolder)
     if address.kind == "folder":
         return PurePosixPath(address.location)
+    if address.kind == UPLOAD:
+        return PurePosixPath(quote(address.location, safe=""))
     # Restricted items have an audience of their own, so they overlap only with each other.
     whole = address.location.removesuffix(RESTRICTED_MARK)
     parts = urlsplit(whole)

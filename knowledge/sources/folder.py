@@ -9,20 +9,13 @@ from pathlib import Path
 
 from db.common.errors import FootnoteError
 from db.common.text import counted
-from knowledge.formats import READERS, ocr
+from knowledge.formats import READERS, SAVE_AS, ocr
 from knowledge.formats.openapi import looks_like_api
 from knowledge.formats.parsed import UnreadableError
 from knowledge.sources.links import file_link
 from knowledge.sources.listing import Listing, SourceFile, SyncContext
 from knowledge.sources.pages import PageAssembler
 
-# Documents that an operator would miss, unlike the code that lies among them.
-_SAVE_AS = {
-    **dict.fromkeys((".doc", ".odt", ".pages", ".rtf"), "DOCX"),
-    **dict.fromkeys((".numbers", ".ods", ".xls", ".xlsm"), "XLSX"),
-    **dict.fromkeys((".odp", ".ppt"), "PPTX"),
-    ".epub": "PDF",
-}
 # HTML in these is a template of Jekyll's or Sphinx's. Pages may include it, but it is no page.
 _TEMPLATE_FOLDERS = frozenset({"_includes", "_layouts", "_templates"})
 
@@ -31,6 +24,8 @@ class Folder:
     """A folder of files, or a single file."""
 
     def listing(self, context: SyncContext) -> Listing:
+        if context.confinement:
+            context.confinement.check_path(context.location)
         return list_files(Path(context.location), context, context.options.base_url)
 
 
@@ -78,7 +73,7 @@ def _is_read(root: Path, path: str, context: SyncContext) -> bool:
 
 def _advice(passed_over: Counter[str]) -> Iterator[tuple[str, str]]:
     for suffix, count in sorted(passed_over.items()):
-        if other := _SAVE_AS.get(suffix):
+        if other := SAVE_AS.get(suffix):
             cause = f"This format is not read. Save {counted(count, 'file')} as {other}."
             yield f"*{suffix}", cause
         elif READERS.get(suffix) == "picture":

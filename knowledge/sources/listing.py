@@ -11,10 +11,16 @@ from typing import Protocol
 from knowledge.formats.parsed import Reader, UnreadableError
 from knowledge.progress import OnProgress
 from knowledge.settings import KnowledgeSettings, SourceOptions, SyncSettings
+from knowledge.sources.confinement import Confinement
 from knowledge.sources.selection import Selection
 from knowledge.workers.pool import Result, WorkerPool
 
 MEGABYTE = 2**20
+
+
+def check_size(size: int, settings: KnowledgeSettings) -> None:
+    if size > (limit := settings.max_file_mb) * MEGABYTE:
+        raise UnreadableError(f"It is over {limit:g} MB. Raise knowledge.max_file_mb.")
 
 
 @dataclass(frozen=True)
@@ -32,14 +38,15 @@ class SyncContext:
     on_progress: OnProgress
     known_restricted: Mapping[str, str | None] | None = None
     """As `known`, for restricted items. None unless they have been given an audience."""
+    confinement: Confinement | None = None
+    """Set for a source that was added in the dashboard."""
 
     @cached_property
     def selection(self) -> Selection:
         return self.options.selection(self.knowledge)
 
     def check_size(self, size: int) -> None:
-        if size > (limit := self.knowledge.max_file_mb) * MEGABYTE:
-            raise UnreadableError(f"It is over {limit:g} MB. Raise knowledge.max_file_mb.")
+        check_size(size, self.knowledge)
 
     def in_worker(self, function: Callable[..., Result], *arguments: object) -> Result:
         """For parsing that a listing needs. Raises UnreadableError past the limits of a file."""

@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from knowledge.access import RESTRICTED_MARK
-from knowledge.sources.address import as_url, split_repository
+from knowledge.sources.address import UPLOAD, as_url, split_repository
 from knowledge.sources.connectors import connector_classes
 
 # Enough of an id to tell two apart.
@@ -14,11 +14,11 @@ _LONGEST_PART = 24
 def short_name(kind: str, location: str) -> str:
     if location.endswith(RESTRICTED_MARK):
         return short_name(kind, location.removesuffix(RESTRICTED_MARK)) + RESTRICTED_MARK
+    if kind == UPLOAD:
+        return location.removeprefix(f"{UPLOAD}:")
     match kind:
         case "folder":
             return PurePosixPath(location).name or location
-        case "upload":
-            return location.partition(":")[2]
         case "git":
             return _repository_name(location)
         case "site":

@@ -4,15 +4,18 @@ import os
 import signal
 import subprocess
 import time
+from contextlib import suppress
 from tempfile import TemporaryFile
 from typing import IO
 from urllib.parse import quote, urlsplit
 
 from db.common.errors import FootnoteError
 from knowledge.sources.address import FILE_VIEWERS, as_url, split_repository
-from knowledge.sources.credentials import basic_authorization
 from knowledge.sources.folder import list_files
+from knowledge.sources.git_environment import git_environment
 from knowledge.sources.listing import Listing, SyncContext
+
+_WAIT_STEP = 0.5
 
 
 class Repository:
@@ -34,7 +37,7 @@ def _check_out(context: SyncContext, remote: str, branch: str) -> None:
     # One sync of a source runs at a time, so any lock is that of a git that was killed.
     for lock in context.cache.glob(".git/**/*.lock"):
         lock.unlink()
-    git = _Git(context)
+    git = _Git(context, remote)
     git.run("init", "--quiet")
     try:
         git.fetch(remote, branch)
@@ -48,14 +51,17 @@ def _check_out(context: SyncContext, remote: str, branch: str) -> None:
 
 
 class _RedirectedError(FootnoteError):
-    """The server redirects, which git must not follow with credentials."""
+    """The server redirects, which git must not follow with credentials or when confined."""
 
 
 class _Git:
     """Runs the commands of one sync, which share one deadline."""
 
-    def __init__(self, context: SyncContext) -> None:
+    def __init__(self, context: SyncContext, remote: str) -> None:
         self._context = context
+        self._environment = git_environment(
+            remote, context.options.credentials, context.confinement
+        )
         self._deadline = time.monotonic() + context.sync.git_timeout_seconds
 
     def fetch(self, remote: str, branch: str) -> None:
@@ -75,8 +81,10 @@ class _Git:
             errors.seek(0)
             cause = errors.read().decode(errors="replace").strip().partition("\n")[0]
         if "returned error: 30" in cause:
+            has_credentials = self._context.options.credentials
+            rule = "credentials follow" if has_credentials else "the dashboard follows"
             raise _RedirectedError(
-                f"{self._context.location} redirects, and credentials follow no redirect. "
+                f"{self._context.location} redirects, and {rule} no redirect. "
                 "Give the address that the repository has now."
             )
         raise FootnoteError(
@@ -89,7 +97,7 @@ class _Git:
             return subprocess.Popen(
                 ["git", "--git-dir=.git", "--work-tree=.", *arguments],
                 cwd=self._context.cache,
-                env=_environment(self._context.options.credentials),
+                env=self._environment,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=errors,
@@ -100,32 +108,20 @@ class _Git:
 
     def _wait(self, process: subprocess.Popen[bytes]) -> int:
         try:
-            return process.wait(self._deadline - time.monotonic())
-        except subprocess.TimeoutExpired as error:
+            while (left := self._deadline - time.monotonic()) > 0:
+                with suppress(subprocess.TimeoutExpired):
+                    return process.wait(min(left, _WAIT_STEP))
+                # The callback is also how a caller stops a sync.
+                self._context.on_progress("Fetching", 0, 1)
             raise FootnoteError(
                 f"{self._context.location} took over {self._context.sync.git_timeout_seconds:g} s. "
                 "Raise sync.git_timeout_seconds."
-            ) from error
+            )
         finally:
             if process.returncode is None:
                 # The whole group, because git leaves the transfer to ssh or git-remote-https.
                 os.killpg(process.pid, signal.SIGKILL)
                 process.wait()
-
-
-def _environment(credentials: str | None) -> dict[str, str]:
-    environment = os.environ | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
-    environment.pop("GIT_INDEX_FILE", None)  # Set within git's hooks, for another repository.
-    if credentials:
-        # Given this way they reach no process list, config file, error message or other host.
-        environment |= {
-            "GIT_CONFIG_COUNT": "2",
-            "GIT_CONFIG_KEY_0": "http.extraHeader",
-            "GIT_CONFIG_VALUE_0": f"Authorization: {basic_authorization(credentials)}",
-            "GIT_CONFIG_KEY_1": "http.followRedirects",
-            "GIT_CONFIG_VALUE_1": "false",
-        }
-    return environment
 
 
 def _viewer_url(remote: str, branch: str, subfolder: str) -> str:

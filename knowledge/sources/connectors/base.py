@@ -12,6 +12,7 @@ from yarl import URL
 from knowledge.formats.parsed import Reader
 from knowledge.progress import OnProgress, ignore_progress
 from knowledge.sources.connectors.settings import ConnectorSettings
+from knowledge.sources.network import NetworkGuard
 
 
 class ItemAccess(Enum):
@@ -65,6 +66,8 @@ class ConnectorContext:
     """Raises UnreadableError for a file of too many bytes."""
     cache: Path | None = None
     """A folder of the source's own, which may not exist yet and may be lost."""
+    network: NetworkGuard | None = None
+    """For a host that was typed into the dashboard, and that no setting names."""
 
 
 class Connector(ABC):

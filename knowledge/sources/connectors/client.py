@@ -35,6 +35,8 @@ class ApiClient:
     credentials_advice = ""
     """What to check when the credentials are refused."""
     headers: Mapping[str, str] = {}
+    has_typed_host = False
+    """Whether `base_url` comes from the source's address, and not from the settings."""
 
     def __init__(self, base_url: str, context: ConnectorContext) -> None:
         self.context = context
@@ -44,6 +46,8 @@ class ApiClient:
         self._settings = context.settings
         no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
         self._http = httpx.AsyncClient(timeout=None, cookies=no_cookies)
+        if self.has_typed_host and context.network:
+            self._http.event_hooks["request"].append(context.network.check_request)
         self._runner = AsyncRunner(self._http.aclose)
         self._outages = 0
 

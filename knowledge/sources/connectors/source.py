@@ -8,6 +8,7 @@ from db.common.errors import FootnoteError
 from db.common.text import counted
 from knowledge.formats import READERS, ocr, parse
 from knowledge.formats.parsed import ParsedDocument, UnreadableError
+from knowledge.sources.confinement import Confinement
 from knowledge.sources.connectors.base import (
     Connector,
     ConnectorContext,
@@ -45,11 +46,13 @@ class ConnectorSource:
     def has_credentials(self) -> bool:
         return bool(self._variables)
 
-    def check(self, location: str | None) -> str:
+    def check(self, location: str | None, confinement: Confinement | None = None) -> str:
         # An operator is waiting, so a rate limit is reported at once.
         settings = self._settings.model_copy(update={"max_wait_seconds": 0, "retry_seconds": 0})
+        network = confinement.network if confinement else None
+        context = ConnectorContext(settings, self._variables, network=network)
         try:
-            return self._connector(ConnectorContext(settings, self._variables)).check(location)
+            return self._connector(context).check(location)
         except UNEXPECTED_REPLY as error:
             raise FootnoteError(self._unexpected(error)) from error
 
@@ -79,7 +82,8 @@ class ConnectorSource:
 
     def _list(self, context: SyncContext) -> _Found:
         given = self._settings, self._variables, context.on_progress, context.check_size
-        connector = self._connector(ConnectorContext(*given, context.cache))
+        network = context.confinement.network if context.confinement else None
+        connector = self._connector(ConnectorContext(*given, context.cache, network))
         found = _Found()
         try:
             for each in connector.items(context.location):

@@ -58,6 +58,8 @@ class Fetcher:
         # httpx only limits each read. A whole request can be cut short only on an event loop.
         self._resources = ExitStack()
         self._client = httpx.AsyncClient(headers={"User-Agent": USER_AGENT}, timeout=None)
+        if context.confinement:
+            self._client.event_hooks["request"].append(context.confinement.network.check_request)
         self._portal = self._resources.enter_context(start_blocking_portal())
         self._resources.callback(self._portal.call, self._client.aclose)
 

@@ -1,12 +1,15 @@
 import json
 import shutil
+from datetime import timedelta
 
 import pytest
 from typer.testing import CliRunner
 
 from db.common.errors import FootnoteError
+from db.engine.base import now
+from db.library.documents import update_source
 from footnote.cli import build_cli
-from tests.knowledge.helpers import write
+from tests.knowledge.helpers import status, write
 
 FILES = {"guide/lamp.md": "# Lamp\n\n## Care\n\nDust the [red] shade.", "scan.pdf": "Not a PDF."}
 
@@ -128,3 +131,15 @@ def test_what_was_not_read_shows_in_the_report_and_the_state(docs, tmp_path):
     assert (source["passed_over"], list(source["skipped"])) == ({".py": 2, "": 1}, ["scan.pdf"])
     run("ingest", "docs", "--exclude", "*.pdf")
     assert "ok, except for files in other formats" in run("sources")
+
+
+def test_an_overdue_source_is_a_warning_in_the_list_and_in_doctor(docs, make_app):
+    run("ingest", docs)
+    assert "ok    sync" in run("doctor")
+    app, long_ago = make_app(), now() - timedelta(weeks=3)
+    with app.database.write() as session:
+        update_source(session, status(app).id, synced_at=long_ago, tried_at=long_ago)
+    assert "\n  overdue: " in run("sources")
+    [listed] = json.loads(run("sources", "--json"))
+    assert (listed["state"], listed["overdue"], listed["name"]) == ("ok", True, "docs")
+    assert "WARN  sync       1 source is overdue. docs was last synced" in run("doctor")

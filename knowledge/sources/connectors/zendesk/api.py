@@ -25,6 +25,7 @@ class HelpCenterApi(ApiClient):
         "with ZENDESK_CLIENT_ID and ZENDESK_CLIENT_SECRET."
     )
     is_signed_in = False
+    has_typed_host = True
 
     def __init__(self, site: URL, context: ConnectorContext) -> None:
         super().__init__(str(site / "api/v2/help_center"), context)
@@ -72,6 +73,7 @@ class SignedInApi(HelpCenterApi):
         "and may use the scope hc:read."
     )
     is_signed_in = True
+    has_typed_host = False
     _token: str | None = None
 
     def authorization(self) -> str:
