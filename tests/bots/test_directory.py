@@ -81,3 +81,13 @@ async def test_only_current_staff_are_named_and_nobody_who_was_forgotten(chat, s
     await until(lambda: read(bot, staff_names) == first | {(chat.name, chat.BOB): "Bob"})
     store(bot.app, "tickets.queues.it", **queue, staff=[chat.STAFF])
     await until(lambda: read(bot, staff_names) == first)
+
+
+async def test_the_dashboard_assumes_the_defaults_that_the_bot_uses(chat, serve):
+    bot = await serve(chat)
+    [platform] = (each for each in bot.app.settings.platforms() if each.is_on)
+    live = bot.app.live_settings.of_platform(chat.name, bot.server.store)
+    connection = platform.connection(live, bot.server.store)
+    used = connection.chat.audiences, connection.chat.has_guests
+    await connection.close()
+    assert used == (platform.audiences, platform.has_guests)
