@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, ForeignKey, func, select, union
+from sqlalchemy import ColumnElement, ForeignKey, delete, func, select, union
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from db.conversations import Exchange
@@ -45,6 +45,12 @@ def voted(value: int, exchange_id: Mapped[int] = Exchange.id) -> ColumnElement[b
 
 def judged(exchange_id: Mapped[int] = Exchange.id, *, right: bool) -> ColumnElement[bool]:
     return exchange_id.in_(select(Verdict.exchange_id).where(Verdict.is_right == right))
+
+
+def set_verdict(session: Session, exchange_id: int, is_right: bool | None) -> None:
+    session.execute(delete(Verdict).filter_by(exchange_id=exchange_id))
+    if is_right is not None:
+        session.add(Verdict(exchange_id=exchange_id, is_right=is_right))
 
 
 def verdicts_on(session: Session, ids: Collection[int]) -> dict[int, bool]:

@@ -54,6 +54,8 @@ class Trace:
     queries: tuple[str, ...] = ()
     sections: tuple[dict[str, Any], ...] = ()
     grade: float | None = None
+    declined_as: str = ""
+    """The name of a decline's phrase, or `off_topic`."""
     tool_calls: tuple[dict[str, Any], ...] = ()
     removed: tuple[dict[str, str], ...] = ()
     timings: dict[str, int] = field(default_factory=dict)

@@ -183,6 +183,11 @@ def reopen_orphans(session: Session, only: str | None = None) -> None:
     session.execute(update(TopicQuestion).where(_is_answered(), named, gone).values(**reopened))
 
 
+def reopen(session: Session, exchange_id: int) -> None:
+    reopened = {"closed_at": None, "dismissed": False, "checked_at": now()}
+    session.execute(update(TopicQuestion).filter_by(exchange_id=exchange_id).values(**reopened))
+
+
 def dismiss(session: Session, topic_id: int, filters: Filters) -> None:
     """Closes the misses so far. The gap comes back if somebody asks again."""
     misses = update(TopicQuestion).where(in_topic(topic_id), missed(), _within(filters))

@@ -1,16 +1,43 @@
-"""Finds askers by their id, or by part of their name."""
+"""Lists askers, and finds them by their id or by part of their name."""
 
 import unicodedata
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from db.analytics.filters import Filters
 from db.common.errors import FootnoteError
 from db.conversations import Exchange
 from db.tickets import Ticket
 from db.visibility import Visibility
 
 MOST_MATCHES = 5000
+
+
+@dataclass(frozen=True)
+class AskerSummary:
+    platform: str
+    id: str
+    name: str
+    exchanges: int
+    last_asked_at: datetime
+
+
+def askers(
+    session: Session, among: Collection[str] | None, rows: slice
+) -> tuple[list[AskerSummary], int]:
+    """A page of them, the latest first, and how many there are."""
+    keys, latest = (Exchange.platform, Exchange.user), func.max(Exchange.created_at)
+    query = select(*keys, func.max(Exchange.user_name), func.count(), latest).group_by(*keys)
+    query = query.where(Exchange.counted.is_(True), Exchange.user != "")
+    if among is not None:
+        query = query.where(Exchange.user.in_(among))
+    total = session.execute(select(func.count()).select_from(query.subquery())).scalar_one()
+    page = query.order_by(latest.desc(), *keys).slice(rows.start, rows.stop)
+    return [AskerSummary(*row) for row in session.execute(page)], total
 
 
 def matching_users(session: Session, typed: str, visible: Visibility) -> frozenset[str]:
@@ -20,9 +47,15 @@ def matching_users(session: Session, typed: str, visible: Visibility) -> frozens
     """
     named = [
         *session.execute(
-            select(Exchange.user, Exchange.user_name).where(Exchange.counted).distinct()
+            select(Exchange.user, Exchange.user_name)
+            .where(Filters(visible=visible).clause)
+            .distinct()
         ),
-        *session.execute(select(Ticket.user, Ticket.user_name).where(Ticket.visible(visible))),
+        *session.execute(
+            select(Ticket.user, Ticket.user_name).where(
+                Ticket.visible(visible), ~Ticket.confidential
+            )
+        ),
     ]
     if any(user == typed for user, _ in named):
         return frozenset([typed])

@@ -1,13 +1,14 @@
 """Questions grouped by meaning. These rows hold no text, and are deleted with their exchange."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, Index, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, ForeignKey, Index, case, delete, func, insert, select, update
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from db.conversations import Exchange
 from db.engine.base import Base
+from db.feedback import Verdict
 
 
 class Topic(Base):
@@ -68,15 +69,35 @@ class CitedDocument(Base):
 
 
 def ungrouped_ids(session: Session) -> list[int]:
-    grouped = select(TopicQuestion.exchange_id).where(TopicQuestion.exchange_id == Exchange.id)
-    return sorted(session.scalars(select(Exchange.id).where(Exchange.counted, ~grouped.exists())))
+    counted = session.scalars(
+        select(Exchange.id).where(Exchange.counted, _is_ungrouped(Exchange.id))
+    )
+    return sorted({*counted, *_ungrouped_wrong_ids(session)})
 
 
 def newest_ungrouped_ids(session: Session, limit: int) -> list[int]:
     """A fast `ungrouped_ids` that looks only after the last exchange that was grouped."""
     last = session.scalar(select(func.max(TopicQuestion.exchange_id))) or 0
-    query = select(Exchange.id, Exchange.counted).where(Exchange.id > last).order_by(Exchange.id)
-    return [each for each, counted in session.execute(query.limit(limit)) if counted]
+    # With `counted` as it stands, SQLite would prefer the index that begins with it.
+    is_counted = case((Exchange.counted, 1), else_=0) == 1
+    query = select(Exchange.id).where(Exchange.id > last, is_counted).order_by(Exchange.id)
+    return sorted({*session.scalars(query.limit(limit)), *_ungrouped_wrong_ids(session)})
+
+
+def ungroup(session: Session, exchange_id: int) -> None:
+    for table in (TopicQuestion, CitedDocument):
+        session.execute(delete(table).filter_by(exchange_id=exchange_id))
+
+
+def _ungrouped_wrong_ids(session: Session) -> Iterable[int]:
+    wrong = select(Verdict.exchange_id).where(~Verdict.is_right)
+    return session.scalars(wrong.where(_is_ungrouped(Verdict.exchange_id)))
+
+
+def _is_ungrouped(exchange_id: Mapped[int]) -> ColumnElement[bool]:
+    return (
+        ~select(TopicQuestion.exchange_id).where(TopicQuestion.exchange_id == exchange_id).exists()
+    )
 
 
 def exchanges_by_id(session: Session, ids: Collection[int]) -> dict[int, Exchange]:

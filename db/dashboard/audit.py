@@ -16,6 +16,7 @@ class AuditKind(StrEnum):
     CHANGE = "change"
     EXPORT = "export"
     CONFIDENTIAL = "confidential"
+    CUSTOMER = "as a customer"
     REFUSED = "refused"
 
 

@@ -13,6 +13,7 @@ from db.accounts import LinkCode, LinkedAccount
 from db.analytics.topics import TopicQuestion, drop_empty_topics
 from db.conversations import Conduct, Dialogue, Exchange
 from db.curated import DASHBOARD, DOCUMENT, FOLDER, REPLAY, CuratedAnswer, all_answers
+from db.dashboard.logins import Login
 from db.delivery.inbox import InboxEvent
 from db.delivery.outbox import OutboxMessage, cancel_unsent_digests
 from db.delivery.posts import PrivatePost
@@ -58,12 +59,36 @@ def identify(session: Session, user: str, platforms: ChatPlatforms) -> PersonIde
     return PersonIdentity(frozenset((ids | emails) - {""}), frozenset(emails))
 
 
+@dataclass(frozen=True)
+class PersonSummary:
+    """Enough to tell that it is the right person. It does not reveal what is confidential."""
+
+    names: list[str]
+    exchanges: int
+    tickets: int
+    records: int
+
+
+def summary(session: Session, who: PersonIdentity) -> PersonSummary:
+    def count(table: type[Base], *where: ColumnElement[bool]) -> int:
+        return session.execute(select(func.count()).select_from(table).where(*where)).scalar_one()
+
+    exchanges = _exchanges_of(who), Exchange.confidential_topic.is_(None)
+    # In Try it, the name is that of the member of staff who asked as this customer.
+    names = select(Exchange.user_name).where(*exchanges, Exchange.counted).distinct()
+    return PersonSummary(
+        sorted(filter(None, session.scalars(names))),
+        count(Exchange, *exchanges),
+        count(Ticket, _tickets_of(who), ~Ticket.confidential),
+        sum(count(kind, kind.email.in_(who.emails)) for kind in (Customer, Product, Order)),
+    )
+
+
 def forget(session: Session, user: str, platforms: ChatPlatforms) -> dict[str, int]:
     """Deletes everything about a person. Returns the counts, under names for the operator."""
     who = identify(session, user, platforms)
     ids, emails = who.ids, who.emails
-    exchanges = Exchange.user.in_(ids) | Exchange.email.in_(emails)
-    tickets = Ticket.user.in_(ids) | Ticket.email.in_(emails)
+    exchanges, tickets = _exchanges_of(who), _tickets_of(who)
     _cancel_notices(session, exchanges, tickets)
     _clear_related_queries(session, exchanges)
     _unassign(session, ids)
@@ -73,6 +98,7 @@ def forget(session: Session, user: str, platforms: ChatPlatforms) -> dict[str, i
     for each in ids:
         _delete(session, Admission, _contains_id(Admission.user, each))
         _delete(session, Notice, _contains_id(Notice.name, each) | _contains_id(Notice.key, each))
+    _delete(session, Login, Login.account.in_(ids))
     _delete(session, LinkCode, LinkCode.email.in_(emails))
     counts = {
         "curated answers": _erase_curated(session, ids, exchanges, tickets),
@@ -116,6 +142,14 @@ def expire_the_rest(session: Session, before: datetime) -> None:
     offered = select(Exchange.id).where(Exchange.key == func.substr(Notice.name, len(OFFERED) + 1))
     _delete(session, Notice, Notice.name.startswith(OFFERED) & ~offered.exists())
     drop_empty_topics(session)
+
+
+def _exchanges_of(who: PersonIdentity) -> ColumnElement[bool]:
+    return Exchange.user.in_(who.ids) | Exchange.email.in_(who.emails)
+
+
+def _tickets_of(who: PersonIdentity) -> ColumnElement[bool]:
+    return Ticket.user.in_(who.ids) | Ticket.email.in_(who.emails)
 
 
 def _delete(session: Session, table: type[Base], where: ColumnElement[bool]) -> int:

@@ -1,6 +1,6 @@
 """Assigns each new question, once, to the topic that is nearest in meaning."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from more_itertools import chunked
@@ -10,6 +10,7 @@ from db.analytics import topics
 from db.analytics.topics import CitedDocument, TopicQuestion
 from db.conversations import Exchange
 from db.engine.database import Database
+from db.feedback import verdicts_on
 from footnote.analytics.gist import FENCE, gist_of, is_plain, without_particulars
 from knowledge.encoders import Embedder, Vectors, unit_length
 from knowledge.ids import digest
@@ -83,7 +84,13 @@ class TopicGrouper:
     def _group(self, ids: Sequence[int]) -> None:
         with self._database.read() as session:
             exchanges = topics.exchanges_by_id(session, ids)
-            texts = {_wording(each): query_of(each) for each in _questions(exchanges.values())}
+            verdicts = verdicts_on(session, ids)
+            asked = {
+                each.id: _wording(each)
+                for each in exchanges.values()
+                if is_question(each) or verdicts.get(each.id) is False
+            }
+            texts = {wording: query_of(exchanges[each]) for each, wording in asked.items()}
             known = topics.topics_by_wording(session, texts)
         # Outside the transaction, which would keep every other writer waiting.
         vectors = self._embed({key: text for key, text in texts.items() if key not in known})
@@ -91,16 +98,16 @@ class TopicGrouper:
             # Somebody may have been erased meanwhile, and their topic with them.
             alive = [exchanges[each] for each in sorted(topics.surviving_ids(session, exchanges))]
             topic_of = topics.topics_by_wording(session, texts)
-            new = dict.fromkeys(key for key in map(_wording, _questions(alive)) if key in vectors)
+            new = dict.fromkeys(asked[each.id] for each in alive if asked.get(each.id) in vectors)
             if new:
                 matrix = np.array([vectors[wording] for wording in new])
                 topic_of.update(
                     zip(new, _assign_topics(session, matrix, self._same_meaning), strict=True)
                 )
             for exchange in alive:
-                if not _is_question(exchange):
+                if exchange.id not in asked:
                     _store_question(session, exchange, None)
-                elif topic_id := topic_of.get(_wording(exchange)):
+                elif topic_id := topic_of.get(asked[exchange.id]):
                     _store_question(session, exchange, topic_id)
 
     def _embed(self, texts: dict[str, str]) -> dict[str, Vectors]:
@@ -148,11 +155,7 @@ def _nearest_rows(
     return rows, sums[:used]
 
 
-def _questions(exchanges: Iterable[Exchange]) -> Iterable[Exchange]:
-    return filter(_is_question, exchanges)
-
-
-def _is_question(exchange: Exchange) -> bool:
+def is_question(exchange: Exchange) -> bool:
     if exchange.outcome in (Outcome.ACTED, Outcome.CLARIFIED):
         return len(words(exchange.question)) >= _SHORTEST_REQUEST
     return exchange.outcome in (Outcome.ANSWERED, Outcome.DECLINED)
@@ -180,5 +183,13 @@ def _store_question(session: Session, exchange: Exchange, topic_id: int | None) 
             nearest_section=nearest.get("section"),
         )
     )
-    documents = {source["document"] for source in exchange.sources}
-    session.add_all(CitedDocument(exchange_id=exchange.id, document=each) for each in documents)
+    cited = {(source["document"], source.get("section")) for source in exchange.sources}
+    source_of = {
+        each["document"]: each.get("source", "")
+        for each in reversed(exchange.trace.get("sections", []))
+        if (each["document"], each["section"]) in cited
+    }
+    session.add_all(
+        CitedDocument(exchange_id=exchange.id, document=each, source_id=source_of.get(each, ""))
+        for each in {document for document, _ in cited}
+    )

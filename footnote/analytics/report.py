@@ -68,7 +68,7 @@ class Report:
                     "id": gap.id,
                     "count": gap.count,
                     "people": gap.people,
-                    "questions": gap.questions,
+                    "questions": list(dict.fromkeys(gap.questions)),
                     "nearest": gap.nearest,
                 }
                 for gap in self.gaps

@@ -12,11 +12,12 @@ from bots.platforms import PLATFORM_NAMES
 from db.analytics import gaps
 from db.analytics.filters import Filters
 from db.analytics.gaps import TopicDemand
-from db.analytics.topics import TopicQuestion, drop_empty_topics, newest_ungrouped_ids
+from db.analytics.topics import TopicQuestion, drop_empty_topics, newest_ungrouped_ids, ungroup
 from db.conversations import Exchange
 from db.engine.database import Database
+from db.feedback import set_verdict
 from footnote.analytics.gap_closing import GapCloser
-from footnote.analytics.grouping import TopicGrouper, title_of
+from footnote.analytics.grouping import TopicGrouper, is_question, title_of
 from footnote.live_settings import LiveSettings
 from footnote.settings import Settings
 from footnote.wiring.knowledge import KnowledgeParts
@@ -109,6 +110,17 @@ class Analytics:
             gaps.reopen_orphans(session, only=document)
             topic_ids = gaps.topics_closed_by(session, document)
         consume(islice(chain.from_iterable(map(self._closer().searches, topic_ids)), _WORDINGS))
+
+    def mark(self, exchange: Exchange, is_right: bool | None) -> None:
+        """Stores staff's verdict, or removes it. A wrong reply's question becomes an open gap."""
+        with self._database.write() as session:
+            set_verdict(session, exchange.id, is_right)
+            if not (exchange.counted and is_question(exchange)):
+                # It belongs to a topic only while it is marked wrong.
+                ungroup(session, exchange.id)
+            elif is_right is False:
+                gaps.reopen(session, exchange.id)
+        self.catch_up()
 
     def catch_up(self) -> None:
         """Groups the last few questions, quickly enough to do before showing a page."""

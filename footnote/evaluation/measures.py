@@ -34,7 +34,7 @@ def measures(results: Sequence[EvalResult]) -> dict[str, float]:
         },
         "questions_as_smalltalk": [got == "smalltalk" for got in questions],
         "questions_as_rude": [got == "rude" for got in questions],
-        "wrong_again": [r.repeats_wrong_reply for r in results if r.case.verdict == "wrong"],
+        "wrong_again": [bool(each.miss) for each in results if each.case.verdict == "wrong"],
         "model_calls": [each.reply.model_calls for each in results],
     }
     median, slow = np.percentile([each.reply.ms for each in results], [50, 95])

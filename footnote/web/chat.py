@@ -7,8 +7,10 @@ from contextlib import suppress
 from aiohttp import web
 
 from db.common.errors import FootnoteError
+from db.dashboard.audit import AuditKind
 from footnote.web.api.errors import as_http_errors
 from footnote.web.context import PageContext
+from footnote.web.page_threads import PageThreads
 from footnote.web.question_queue import QuestionQueue
 from footnote.web.rendering import TemplateRenderer, status_of
 from knowledge.access import Scope, audience_name
@@ -18,9 +20,12 @@ from pipelines.messages import TRY_IT, Asker, Place, Question, Reply
 class ChatEndpoint:
     """The request handler of POST /chat."""
 
-    def __init__(self, queue: QuestionQueue, renderer: TemplateRenderer) -> None:
+    def __init__(
+        self, queue: QuestionQueue, renderer: TemplateRenderer, threads: PageThreads
+    ) -> None:
         self._queue = queue
         self._renderer = renderer
+        self._threads = threads
 
     async def ask(self, request: web.Request, context: PageContext) -> web.StreamResponse:
         """Streams JSON Lines: the HTML of the verified text as it grows, and then of the reply."""
@@ -36,13 +41,19 @@ class ChatEndpoint:
 
         with as_http_errors():
             person = context.member.account or context.member.name
+            if question.asker.email:
+                await self._threads.run(
+                    lambda: context.audit(AuditKind.CUSTOMER, "Asked as a customer")
+                )
             answer = await self._queue.submit(question, person, on_progress)
         answer.add_done_callback(lambda _: drafts.put_nowait(None))
         response = web.StreamResponse(headers={"X-Accel-Buffering": "no"})
         response.content_type = "application/x-ndjson"
 
         async def send(text: str, reply: Reply | None = None) -> None:
-            html = self._renderer.render("reply", context=context, text=text, reply=reply)
+            html = await self._threads.run(
+                lambda: self._renderer.render("reply", context=context, text=text, reply=reply)
+            )
             await response.write(f"{json.dumps({'html': html, 'done': bool(reply)})}\n".encode())
 
         # After a failure the page reports that the reply was cut off.

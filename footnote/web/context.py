@@ -11,6 +11,7 @@ from multidict import MultiDict
 
 from db.analytics.filters import Filters
 from db.analytics.people import matching_users
+from db.channels import channel_names
 from db.common.errors import FootnoteError
 from db.dashboard.audit import AuditKind
 from db.engine.base import now
@@ -126,6 +127,16 @@ class PageContext(RequestContext):
     def variant(self, path: str = "", /, **changes: object) -> str:
         """A link to this page with part of its query changed, on page 1 unless one is given."""
         return self.link(path or self.path, **{**self.query, "page": None, **changes})
+
+    def channel_label(self, platform: str, channel: str) -> str:
+        """Its name, or its id until `footnote serve` has learned that."""
+        name = self._channel_names.get((platform, channel))
+        return f"#{name}" if name else channel
+
+    @cached_property
+    def _channel_names(self) -> dict[tuple[str, str], str]:
+        with self.app.database.read() as session:
+            return channel_names(session)
 
     def audit(self, kind: AuditKind, what: str) -> None:
         """Records an export or a reading. A form's `Change` is recorded without this."""

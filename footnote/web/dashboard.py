@@ -46,13 +46,14 @@ class Dashboard:
     def mount(self, site: web.Application) -> None:
         guard, renderer, threads = self._guard, self._renderer, self._threads
         views = ViewRunner(guard, renderer, threads)
+        chat = ChatEndpoint(self._queue, renderer, threads)
         site.add_routes(
             [
                 *LoginRoutes(
                     self._app.settings.web, guard, self._logins, renderer, threads
                 ).routes(),
                 *map(views.route, ROUTES),
-                web.post(_CHAT.path, guard.protect(_CHAT, ChatEndpoint(self._queue, renderer).ask)),
+                web.post(_CHAT.path, guard.protect(_CHAT, chat.ask)),
                 web.static("/static", Path(__file__).with_name("static")),
             ]
         )

@@ -13,6 +13,7 @@ from db.common.errors import ConflictError, FootnoteError
 from db.common.text import counted
 from footnote.web.auth.members import NotAllowedError
 from footnote.web.context import FILTERS, PAGE_SIZE, PERIODS, RequestContext
+from footnote.web.document_links import link_to
 from footnote.web.routes import PageRoute, TemplatePage
 from knowledge.curated import reach_of
 
@@ -40,7 +41,11 @@ class TemplateRenderer:
             lstrip_blocks=True,
         )
         self._templates.globals.update(
-            FILTERS=FILTERS, NAVIGATION=navigation, PAGE_SIZE=PAGE_SIZE, PERIODS=PERIODS
+            link_to=link_to,
+            FILTERS=FILTERS,
+            NAVIGATION=navigation,
+            PAGE_SIZE=PAGE_SIZE,
+            PERIODS=PERIODS,
         )
         self._templates.tests.update(web_address=is_web_address)
         self._templates.filters.update(

@@ -60,6 +60,9 @@ class Decliner:
         turn = decline.turn.shaped_by(closest)
         related = [_citation(passage) for passage in closest]
         phrase = "code" if turn.asks_for_code else decline.phrase
+        turn = turn.noting(
+            declined_as="off_topic" if phrase == "decline" and not closest else phrase
+        )
         if decline.quote and phrase == "decline":
             related[0] = decline.quote.citation
             unsure = self._prompts.phrase("unsure", section=_named(related[0]))

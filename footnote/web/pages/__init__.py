@@ -7,6 +7,7 @@ from footnote.web.pages import (
     curated,
     documents,
     overview,
+    people,
     replay,
     setup,
     sources,
@@ -30,6 +31,7 @@ ROUTES: Routes = [
     *sources.ROUTES,
     *channels.ROUTES,
     *staff.ROUTES,
+    *people.ROUTES,
     *audit.ROUTES,
     *setup.ROUTES,
 ]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from aiohttp import web
+from sqlalchemy.orm import Session
 
 from db.analytics.figures import places
 from db.analytics.selection import readable_exchange
@@ -11,6 +12,7 @@ from db.conversations import Exchange
 from footnote.web.context import PageContext
 from footnote.web.routes import TemplatePage
 from knowledge.access import INTERNAL, PUBLIC
+from knowledge.provenance import Provenance, current_audiences
 
 
 def filtered_page(context: PageContext, template: str, **values: Any) -> TemplatePage:
@@ -18,11 +20,17 @@ def filtered_page(context: PageContext, template: str, **values: Any) -> Templat
     with context.app.database.read() as session:
         known = places(session, context.unfiltered)
     chosen = context.filters
-    channels = (channel for platform, channel in known if chosen.platform in ("", platform))
+    labels = {
+        channel: context.channel_label(platform, channel)
+        for platform, channel in known
+        if chosen.platform in ("", platform)
+    }
+    channels = sorted(_choices([chosen.channel, *labels]), key=lambda each: labels.get(each, each))
     return TemplatePage(
         template,
         platforms=_choices([chosen.platform, *(platform for platform, _ in known)]),
-        channels=_choices([chosen.channel, *channels]),
+        channels=channels,
+        channel_labels=labels,
         **values,
     )
 
@@ -40,9 +48,15 @@ def known_audiences(context: PageContext) -> list[str]:
 
 def visible_exchange(context: PageContext, exchange_id: int) -> Exchange:
     with context.app.database.read() as session:
-        if found := readable_exchange(session, exchange_id, context.member.sees):
+        found = readable_exchange(session, exchange_id, context.member.sees)
+        if found and may_read_reply(context, session, found):
             return found
     raise web.HTTPNotFound
+
+
+def may_read_reply(context: PageContext, session: Session, exchange: Exchange) -> bool:
+    """Stricter than the lists' condition, which knows only the curated answers that were cited."""
+    return context.member.sees.admits(current_audiences(session, Provenance.of(exchange)))
 
 
 def _choices(names: Iterable[str]) -> list[str]:

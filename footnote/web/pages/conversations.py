@@ -11,12 +11,15 @@ from db.analytics.topics import TopicQuestion, exchanges_by_id
 from db.common.errors import FootnoteError
 from db.feedback import verdicts_on
 from footnote.evaluation.feedback import feedback_as_labels
+from footnote.web.auth.members import Role
 from footnote.web.context import PageContext
+from footnote.web.explanation import explanation
 from footnote.web.export import CSV, exchanges_csv
-from footnote.web.pages.common import filtered_page, visible_exchange
-from footnote.web.routes import ID, Download, Routes, TemplatePage, page
+from footnote.web.pages.common import filtered_page, may_read_reply, visible_exchange
+from footnote.web.routes import ID, Change, Download, Routes, TemplatePage, form, page
 
 _NEIGHBOURS = 10
+_VERDICTS = {"right": True, "wrong": False, "none": None}
 
 
 def conversation_list(context: PageContext) -> TemplatePage:
@@ -38,7 +41,8 @@ def exchange(context: PageContext) -> TemplatePage:
     context.app.analytics.catch_up()
     found = visible_exchange(context, int(context.parts["id"]))
     with context.app.database.read() as session:
-        conversation = selection.surrounding(session, found, _NEIGHBOURS, context.member.sees)
+        around = selection.surrounding(session, found, _NEIGHBOURS, context.member.sees)
+        conversation = [each for each in around if may_read_reply(context, session, each)]
         ids = [each.id for each in conversation]
         votes, verdicts = votes_on(session, ids), verdicts_on(session, ids)
         asked = session.get(TopicQuestion, found.id) if gaps.is_missed(session, found.id) else None
@@ -49,7 +53,22 @@ def exchange(context: PageContext) -> TemplatePage:
         votes=votes,
         verdicts=verdicts,
         gap_id=asked and asked.topic_id,
+        why=explanation(found),
     )
+
+
+def mark(context: PageContext) -> Change:
+    found, verdict = visible_exchange(context, int(context.parts["id"])), context.field("verdict")
+    if verdict not in _VERDICTS:
+        raise FootnoteError("Mark the reply right or wrong.")
+    context.app.analytics.mark(found, _VERDICTS[verdict])
+    back = context.link(f"/exchanges/{found.id}")
+    if verdict == "none":
+        return Change(f"Removed the mark from exchange {found.id}", back)
+    what = f"Marked exchange {found.id} {verdict}"
+    label = "It is private, so it is no eval label" if found.private else "It is now an eval label"
+    gap = " Its question is a gap." if verdict == "wrong" else ""
+    return Change(what, back, f"{what}. {label}.{gap}")
 
 
 def export(context: PageContext) -> Download:
@@ -96,4 +115,5 @@ ROUTES: Routes = [
     page("/conversations.csv", export),
     page("/rated.jsonl", rated),
     page(f"/exchanges/{ID}", exchange),
+    form(f"/exchanges/{ID}/mark", mark, Role.AGENT, page=exchange),
 ]

@@ -3,6 +3,7 @@
 from aiohttp import web
 
 from db.curated import CuratedAnswer
+from footnote.analytics.grouping import title_of
 from footnote.web.auth.members import Role
 from footnote.web.context import PageContext
 from footnote.web.pages.common import known_audiences, visible_exchange
@@ -30,7 +31,7 @@ def new_answer(context: PageContext) -> TemplatePage:
     question = reply = ""
     if exchange_id := context.number("exchange"):
         exchange = visible_exchange(context, exchange_id)
-        question = exchange.question
+        question = title_of(exchange)
         reply = without_citations(exchange.reply) if exchange.outcome == Outcome.ANSWERED else ""
     audiences = known_audiences(context)
     return TemplatePage("new_answer", question=question, reply=reply, audiences=audiences)

@@ -39,7 +39,7 @@ def test_ten_questions_give_gaps_by_meaning_ranked_by_people(demo):
     assert cards.questions == ["Can I buy a gift card?", "Do you sell gift cards?"]
     assert ozone.nearest == "manuals/breeze-purifier.md"
     assert [topic.count for topic in demo.analytics.topics(Filters())] == [3, 2, 4]
-    assert open_gaps(demo, user="BOB") == [["Do you sell gift cards?"]]
+    assert open_gaps(demo, users={"bob"}) == [["Do you sell gift cards?"]]
 
 
 def test_what_no_document_could_mend_is_no_gap(make_app):

@@ -35,3 +35,20 @@ def store_replay(app, *questions, **columns):
 def concrete(paths):
     """Routes' paths, with an id in each variable part."""
     return [re.sub(r"\{[^/]+", "1", each.replace("{id}", "T-1")) for each in paths]
+
+
+def links(response, selector):
+    found = BeautifulSoup(response.raise_for_status().text, "lxml").select(selector)
+    return [each["href"] for each in found]
+
+
+def hidden_fields(response):
+    """What the page's forms send besides what is typed, as it stood when the page was loaded."""
+    found = BeautifulSoup(response.text, "lxml").select("main input[type=hidden]")
+    return {each["name"]: each["value"] for each in found}
+
+
+def total(response):
+    """The number under a list."""
+    shown = texts(response, ".total")
+    return int(shown[0].rpartition(" of ")[2].split()[0]) if shown else 0
