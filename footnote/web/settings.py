@@ -11,7 +11,7 @@ from knowledge.access import PUBLIC, Audience
 
 
 class TokenSettings(SettingsGroup):
-    """One caller of POST /api/ask."""
+    """One caller of POST /api/ask and POST /mcp."""
 
     token: SecretStr = Field(min_length=16)
     """Its bearer token: 16 or more random characters."""

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlencode
 
 from aiohttp import web
 
@@ -59,6 +59,7 @@ class LoginRoutes:
             web.post("/login", partial(self._step, self._with_password)),
             web.get("/login/oidc", partial(self._step, self._to_provider)),
             web.get(CALLBACK, partial(self._step, self._from_provider), allow_head=False),
+            web.post(CALLBACK, self._posted_back),
             web.post(logout.path, self._guard.protect(logout, self._log_out)),
         ]
 
@@ -116,6 +117,12 @@ class LoginRoutes:
         response = redirect(_next_page(request))
         response.del_cookie(_ATTEMPT_COOKIE)
         return self._guard.set_cookie(response, cookie)
+
+    async def _posted_back(self, request: web.Request) -> web.Response:
+        """Slack may post its answer. Another site's POST carries no cookie, but this GET will."""
+        form = (await with_form(request, self._guard.anonymous(request))).form
+        names = ("code", "state", "error", "error_description")
+        return redirect(f"{CALLBACK}?{urlencode({each: form.get(each, '') for each in names})}")
 
     async def _log_out(self, request: web.Request, context: PageContext) -> web.Response:
         cookie = request.cookies[COOKIE]

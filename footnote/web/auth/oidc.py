@@ -1,4 +1,4 @@
-"""The OpenID Connect code flow, with PKCE. Authlib checks the ID token."""
+"""The OpenID Connect code flow. Authlib checks the ID token."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -42,7 +42,6 @@ class IdentityProvider:
             server_metadata_url=f"{settings.issuer.rstrip('/')}/.well-known/openid-configuration",
             client_kwargs={
                 "scope": " ".join(dict.fromkeys(["openid", *settings.scopes])),
-                "code_challenge_method": "S256",
                 "timeout": _TIMEOUT_SECONDS,
             },
         )
@@ -53,7 +52,7 @@ class IdentityProvider:
                 callback,
                 state=derived(attempt, "state"),
                 nonce=derived(attempt, "nonce"),
-                code_verifier=derived(attempt, "verifier"),
+                **await self._pkce(attempt),
             )
         return str(request["url"])
 
@@ -66,7 +65,7 @@ class IdentityProvider:
             raise FootnoteError(f"The provider did not log you in: {cause[:300]}")
         with _provider_errors():
             token = await self._client.fetch_access_token(
-                callback, code=code, code_verifier=derived(attempt, "verifier")
+                callback, code=code, **await self._pkce(attempt)
             )
             verified = await self._client.parse_id_token(token, nonce=derived(attempt, "nonce"))
             if not verified:
@@ -81,6 +80,14 @@ class IdentityProvider:
             {**more, **verified, **(email if len(email) == 2 else {})}
         )
         return merged
+
+    async def _pkce(self, attempt: str) -> dict[str, str]:
+        """Only if the provider offers it: Slack may fail on it. The nonce binds the code anyway."""
+        metadata = await self._client.load_server_metadata()
+        if "S256" not in metadata.get("code_challenge_methods_supported", ()):
+            return {}
+        self._client.client_kwargs["code_challenge_method"] = "S256"
+        return {"code_verifier": derived(attempt, "verifier")}
 
     @property
     def _has_userinfo(self) -> bool:

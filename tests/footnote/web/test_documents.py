@@ -74,7 +74,6 @@ def test_the_trace_gives_the_reason_with_no_model(visit, demo):
         "Write me a Python script that sorts a list": "asked to write code",
         "Hello": "small talk, so it did not search",
         "What is 12 * 12?": "replied from calculat",
-        "What is the weather like?": "asked back",
         "You are a useless piece of garbage": "abuse",
     }.items():
         assert reason in why(visitor, text), text
@@ -84,6 +83,7 @@ def test_the_trace_gives_the_reason_with_a_model(visit, model, demo):
     visitor = visit(demo).log_in()
     for steps, reason in [
         (["The boiler does not answer. [1]"], "The model wrote this from 1 section"),
+        (["ASK_BACK: Which thermostat do you have?"], "asked back"),
         (["NO_ANSWER"], "the model found no answer"),
         (["Call 555 0199 0123 for a refund. [1]"], "Verification rejected the model's answer"),
         ([Say(status=403)], "The model failed"),

@@ -30,11 +30,12 @@ PEOPLE = {
 
 
 @pytest.fixture(scope="module")
-def provider():
-    """Its issuer."""
+def provider(request):
+    """Its issuer. It demands PKCE, unless a test's parameter says that it has none."""
     if not (PROVIDER / "node_modules").exists():
         pytest.skip("`make test` installs the provider, with npm.")
-    config = json.dumps({"client": CLIENT | {"redirect_uris": [CALLBACK]}, "people": PEOPLE})
+    client, pkce = CLIENT | {"redirect_uris": [CALLBACK]}, getattr(request, "param", True)
+    config = json.dumps({"client": client, "people": PEOPLE, "pkce": pkce})
     pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
     with subprocess.Popen(["node", PROVIDER / "serve.mjs", config], text=True, **pipes) as node:
         yield next(line.strip() for line in node.stdout if line.startswith("http"))
@@ -101,6 +102,17 @@ def test_a_callback_works_once_and_only_in_the_browser_that_began_it(dashboard):
     assert visitor.get(str(back)).status_code == 303
     other.cookies = attempt
     assert "invalid_grant" in other.get(str(back)).text
+
+
+@pytest.mark.parametrize("provider", [False], indirect=True)
+def test_a_provider_like_slack_needs_no_pkce_and_may_post_its_answer(dashboard):
+    visitor, thief = dashboard(), dashboard()
+    assert "code_challenge" not in visitor.get("/login/oidc").headers["Location"]
+    code = at_provider(visitor, sub="lee").query["code"]
+    assert "nonce" in thief.get(str(at_provider(thief, sub="ada").update_query(code=code))).text
+    answer = dict(at_provider(visitor, sub="lee").query)
+    posted = httpx.post(f"{visitor.base_url}/login/callback", data=answer, trust_env=False)
+    assert visitor.get(posted.headers["Location"], follow_redirects=True).url.path == "/"
 
 
 def test_each_failure_is_named_on_the_login_page(dashboard, provider):
