@@ -115,7 +115,7 @@ def _model(app: App) -> str:
 
 
 def _switched_on(name: str, app: App) -> Platform[Any]:
-    [platform] = (each for each in app.settings.platforms() if each.name == name)
+    [platform] = (each for each in app.live_settings.current().platforms() if each.name == name)
     platform.validate()
     if not platform.is_on:
         raise _NotOkError(Verdict.OFF, f"off; {platform.how_to_switch_on} to switch it on")
@@ -124,6 +124,14 @@ def _switched_on(name: str, app: App) -> Platform[Any]:
 
 def _platform_is_set(name: str, app: App) -> str:
     return f"{_switched_on(name, app).switch} is set"
+
+
+def _channels(app: App) -> str:
+    with app.database.read() as session:
+        faults = app.live_settings.read(session).faults
+    if faults:
+        raise FootnoteError(f"Mend {faults[0].table} in the dashboard. {faults[0].message}")
+    return "the settings of channels, staff and queues agree"
 
 
 def _platform(name: str, app: App) -> str:
@@ -137,6 +145,7 @@ CHECKS: dict[str, Callable[[App], str]] = {
     "encoders": _encoders,
     "index": _index,
     "model": _model,
+    "channels": _channels,
     **{name: partial(_platform, name) for name in PLATFORM_NAMES},
 }
 # As much of each check as needs no model and no other service.

@@ -58,8 +58,11 @@ def current_audiences(session: Session, provenance: Provenance) -> frozenset[str
 
 def is_readable(session: Session, provenance: Provenance, scope: Scope) -> bool:
     """Whether the scope may read every part. A missing one may have moved somewhere private."""
-    return _still_exists(session, provenance) and all(
-        map(scope.admits, current_audiences(session, provenance))
+    sources = select(Source).where(Source.id.in_(provenance.sources))
+    return (
+        _still_exists(session, provenance)
+        and all(map(scope.admits, current_audiences(session, provenance)))
+        and (scope.sources is None or all(map(scope.covers, session.scalars(sources))))
     )
 
 

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Mapped, Session
 
 from db.accounts import LinkCode, LinkedAccount
 from db.analytics.topics import TopicQuestion, drop_empty_topics
+from db.channels import forget_staff_names
 from db.conversations import Conduct, Dialogue, Exchange
 from db.curated import DASHBOARD, DOCUMENT, FOLDER, REPLAY, CuratedAnswer, all_answers
 from db.dashboard.logins import Login
@@ -92,6 +93,7 @@ def forget(session: Session, user: str, platforms: ChatPlatforms) -> dict[str, i
     _cancel_notices(session, exchanges, tickets)
     _clear_related_queries(session, exchanges)
     _unassign(session, ids)
+    forget_staff_names(session, ids)
     session.execute(update(Thread).where(Thread.partner.in_(ids)).values(partner=None))
     for table in (Conduct, Dialogue, PrivatePost):
         _delete(session, table, table.user.in_(ids))

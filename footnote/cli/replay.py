@@ -54,12 +54,12 @@ def replay(
     if 0 < (kept := settings.privacy.retention_days) < days:
         days = kept
         _warn(f"Reading {counted(days, 'day')} only, which is privacy.retention_days.")
-    if not platform.settings.staff:
-        _warn(
-            f"{platform.name}.staff is not set, so no reply counts as staff's, their own posts "
-            "count as questions, and only solved forum posts get a draft."
-        )
     with open_app(settings, needs_documents=True) as app:
+        if not app.live_settings.current().platform(platform.name).staff:
+            _warn(
+                f"{platform.name}.staff is not set, so no reply counts as staff's, their own posts "
+                "count as questions, and only solved forum posts get a draft."
+            )
         with progress_bar() as show:
             report = replay_channel(app, platform, name, days, again=again, on_progress=show)
         with app.database.read() as session:

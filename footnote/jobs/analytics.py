@@ -13,13 +13,15 @@ _SEARCHES = 10
 
 def schedule(scheduler: BaseScheduler, app: App) -> None:
     schedule_refresh(scheduler, app)
-    settings = app.settings
-    has_channel = any(each.is_on and each.settings.staff_channel for each in settings.platforms())
-    if settings.analytics.digest and has_channel:
+    if app.settings.analytics.digest:
         # Asking each minute what is due, unlike a weekly trigger, also catches up after downtime.
-        scheduler.add_job(
-            lambda: queue_digest(app, now()), "interval", minutes=1, next_run_time=now()
-        )
+        scheduler.add_job(send_digest, "interval", (app,), minutes=1, next_run_time=now())
+
+
+def send_digest(app: App) -> None:
+    platforms = app.live_settings.current().platforms()
+    if any(each.is_on and each.settings.staff_channel for each in platforms):
+        queue_digest(app, now())
 
 
 def schedule_refresh(scheduler: BaseScheduler, app: App) -> None:

@@ -11,8 +11,8 @@ from knowledge.markdown.escaping import literal
 Event = Literal["opened", "message", "claimed", "replied", "resolved", "overdue"]
 CARD_ENTRIES = 6
 _NOT_PRIVATE = (
-    "It is confidential, and this channel is not private. Make it private, or read the ticket "
-    "with `footnote tickets show {id}`."
+    "It is confidential, and this channel is not private or is shared with other staff. Give the "
+    "queue a private channel of its own, or read the ticket with `footnote tickets show {id}`."
 )
 
 
