@@ -131,9 +131,8 @@ class Limits:
 
     def _record(self, session: Session, question: Question, notice: str) -> None:
         if not (question.key and exchange_by_key(session, question.key)):
-            kept = replace(
-                question, text=question.text[: self._settings.message_characters or None]
-            )
+            # It was not screened, so its words could be confidential.
+            kept = replace(question, text="", attachments=())
             session.add(exchange_of(Turn(kept), Reply(Outcome.LIMITED, notice)))
 
 

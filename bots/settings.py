@@ -121,7 +121,7 @@ class ChatSettings(SettingsGroup):
 
 
 class LimitSettings(SettingsGroup):
-    """Usage limits for Slack, Discord, the API and the Try it page. 0 means no limit."""
+    """Usage limits for Slack, Discord, the API, MCP and the Try it page. 0 means no limit."""
 
     questions_per_person: int = Field(default=60, ge=0)
     """Questions that one person may ask in a window."""

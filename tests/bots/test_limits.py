@@ -44,7 +44,7 @@ async def test_an_overlong_message_gives_one_notice(chat, serve):
     assert [each.text for each in bot.questions] == ["c" * 20]
     assert notices(chat) == ["That is too long for me. Please keep to 20 characters."]
     limited = [row for row in bot.rows(Exchange) if row.outcome == "limited"]
-    assert sorted(row.question for row in limited) == ["a" * 20, "b" * 20]
+    assert [row.question for row in limited] == ["", ""]
     assert not any(row.remembered for row in limited)
 
 
