@@ -1,6 +1,6 @@
-for (const form of document.querySelectorAll("form[data-live]")) {
-  form.addEventListener("change", () => form.requestSubmit());
-}
+// What every form does: confirms, selects all, and is sent once at a time.
+
+const PATIENCE_MS = 2000;
 
 for (const button of document.querySelectorAll("button[data-confirm]")) {
   button.addEventListener("click", (event) => {
@@ -14,11 +14,20 @@ for (const all of document.querySelectorAll("input[data-select-all]")) {
   });
 }
 
-// A second click, while the first is still on its way, would save an answer twice.
+// A second click is ignored while the first is on its way, but not once that was stopped.
 for (const form of document.querySelectorAll("form[method=post]:not(#chat)")) {
+  const release = () => (form.ariaBusy = null);
   form.addEventListener("submit", (event) => {
-    if (form.ariaBusy) event.preventDefault();
+    if (form.ariaBusy) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }
     form.ariaBusy = "true";
+    // Older browsers do not say when a request is stopped.
+    if (!window.navigation) setTimeout(release, PATIENCE_MS);
   });
-  addEventListener("pageshow", () => (form.ariaBusy = null));
+  window.navigation?.addEventListener("navigateerror", release);
 }
+
+// Back can revive a page as it was left, with a changed filter bar or a form that was sent.
+addEventListener("pageshow", (event) => event.persisted && location.reload());

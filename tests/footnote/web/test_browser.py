@@ -1,73 +1,26 @@
-"""The dashboard in real headless Chromium."""
+"""The everyday tasks of staff, from start to end, in real headless Chromium."""
 
-import shutil
-import threading
+# ruff: noqa: F811
+
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from footnote.demo.replay import replay, script
 from footnote.demo.sample import load_company
-from pipelines.messages import Asker, Outcome, Reply
+from pipelines.messages import Asker
 from tests.footnote.traffic import ask, store, vote
+from tests.footnote.web.browser.actions import follow, press
+from tests.footnote.web.browser.chromium import CHROMIUM, browser, enter  # noqa: F401
 from tests.footnote.web.helpers import replayed, store_replay
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="There is no chromium on PATH.")
-OFFLINE = [
-    "--disable-background-networking",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
 PAGES = [
     *("/", "/questions", "/gaps", "/gaps/1", "/conversations", "/exchanges/1", "/documents"),
     *("/tickets", "/tickets/T-1", "/answers", "/answers/1", "/chat"),
     *("/replay", "/replay/1", "/replay/1/questions", "/replay/1/drafts"),
 ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
-
-
-@pytest.fixture
-def enter(browser, visit):
-    """Logs in on the way to a page. Any script error or blocked resource fails the test."""
-    context, faults = browser.new_context(), []
-
-    def open_page(app, path="/"):
-        visitor, page = visit(app), context.new_page()
-        page.on("pageerror", faults.append)
-        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
-        page.go = lambda path: page.goto(f"{visitor.base_url}{path}")
-        page.go(path)
-        page.get_by_label("Your name").fill("Dana")
-        page.get_by_label("Password").fill(visitor.PASSWORD)
-        press(page, "Log in")
-        return page
-
-    yield open_page
-    context.close()
-    assert faults == []
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-    page.wait_for_load_state()
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name, exact=True).first.click()
-
-
-def chat(page, text):
-    page.get_by_label("Question").fill(text)
-    press(page, "Ask")
-    return page.locator(".bubble.bot").last
 
 
 def test_the_demo_fills_a_dashboard_that_filters(enter, make_app):
@@ -199,29 +152,3 @@ def test_a_ticket_is_claimed_answered_and_resolved_from_its_link(enter, make_app
 
     said = [(each.author, each.text, each.reuse) for each in app.desk.find("T-1").entries[-2:]]
     assert said == [("Dana", "Let me check.", False), ("Dana", "We do.", True)]
-
-
-def test_the_chat_answers_as_the_chosen_audience(enter, demo):
-    page, question = enter(demo, "/chat"), "How many days of paid leave do employees get?"
-    expect(chat(page, question).locator(".badge")).to_have_text("declined")
-    page.get_by_label("Audience").select_option("public internal")
-    expect(chat(page, question)).to_contain_text("26 days")
-    follow(page, "Trace")
-    expect(page.locator("table")).to_contain_text("Paid time off")
-
-
-def test_the_chat_shows_a_draft_while_the_reply_is_still_being_written(enter, make_app):
-    seen = threading.Event()
-
-    class Hesitant:
-        def answer(self, _question, on_progress):
-            on_progress("First <b id=x>part</b>.", None)
-            assert seen.wait(60)
-            return Reply(Outcome.ANSWERED, "All of it.", exchange_id=1)
-
-    app = make_app()
-    app.assistant = Hesitant()
-    bubble = chat(enter(app, "/chat"), "Well?")
-    expect(bubble).to_have_text("First <b id=x>part</b>.")
-    seen.set()
-    expect(bubble).to_contain_text("All of it.")
