@@ -106,7 +106,8 @@ def fill(app: App, count: int) -> None:
     public = next(each for each in app.library.catalog.sources() if each.audience == "public")
     with app.database.write() as session:
         for rows in chunked(exchanges(count, public.id), 5_000):
-            session.execute(insert(Exchange), rows)
+            session.add_all(Exchange(**row) for row in rows)
+            session.flush()
         votes = [
             {"exchange_id": each, "user": "U1", "value": chance.choice([UP, UP, UP, DOWN])}
             for each in chance.sample(range(1, count + 1), count // 5)

@@ -4,9 +4,10 @@ from datetime import datetime
 from itertools import takewhile
 from typing import Any
 
-from sqlalchemy import Index, delete, select, update
+from sqlalchemy import Connection, Index, delete, event, select, update
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
+from db.access_needs import store_needs
 from db.engine.base import Base, now
 
 CONSENT = "consent"
@@ -23,7 +24,7 @@ class Exchange(Base):
         Index(
             "ix_exchanges_figures",
             *("counted", "created_at", "platform", "channel", "user", "user_name"),
-            *("outcome", "ms", "model_calls", "tokens"),
+            *("outcome", "ms", "model_calls", "tokens", "access_key"),
         ),
         # Old buttons and links must not come to mean another exchange after a deletion.
         {"sqlite_autoincrement": True},
@@ -64,12 +65,19 @@ class Exchange(Base):
     drew_on: Mapped[list[str]] = mapped_column(default=list)
     # Those documents, their sources and curated answers, since audiences can change.
     provenance: Mapped[dict[str, Any]] = mapped_column(default=dict, server_default="{}")
+    # Its set in `access_needs`, which is worked out as it is stored.
+    access_key: Mapped[str | None]
 
     ms: Mapped[int] = mapped_column(default=0)
     model_calls: Mapped[int] = mapped_column(default=0)
     tokens: Mapped[int] = mapped_column(default=0)
     model_fault: Mapped[str | None]
     trace: Mapped[dict[str, Any]] = mapped_column(default=dict)
+
+
+@event.listens_for(Exchange, "before_insert")
+def _note_access(_mapper: object, connection: Connection, exchange: Exchange) -> None:
+    exchange.access_key = store_needs(connection, exchange.audiences, exchange.provenance or {})
 
 
 class Conduct(Base):

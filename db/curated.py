@@ -34,7 +34,7 @@ class CuratedAnswer(Base):
     # A place must have every one of these. Unset, the answer waits and is used nowhere.
     audiences: Mapped[list[str] | None]
     published: Mapped[bool] = mapped_column(default=False)
-    # Who may see it in the dashboard while it waits. Unset, only those who see everything.
+    # Who may see it in the dashboard while it waits. Unset, only those with every audience.
     origin_audiences: Mapped[list[str] | None]
     origin_queue: Mapped[str | None]
 
@@ -71,7 +71,7 @@ class CuratedAnswer(Base):
         if not self.is_waiting:
             return reader.admits(self.audiences)
         if self.origin_audiences is None:
-            return reader.is_unlimited
+            return reader.audiences is None and (reader.every_queue or self.origin == DASHBOARD)
         has_queue = self.origin != TICKET or reader.has_queue(self.origin_queue)
         return has_queue and reader.admits(self.origin_audiences)
 

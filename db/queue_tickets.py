@@ -5,6 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
+from db.curated import CuratedAnswer
 from db.tickets import RESOLVED, Ticket
 
 
@@ -26,3 +27,4 @@ def audiences(session: Session, queue: str) -> list[Collection[str] | None]:
 def move(session: Session, queue: str, to: str | None) -> None:
     """Confidential tickets stay: their askers were told who would read them."""
     session.execute(update(Ticket).filter_by(queue=queue, confidential=False).values(queue=to))
+    session.execute(update(CuratedAnswer).filter_by(origin_queue=queue).values(origin_queue=to))

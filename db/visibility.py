@@ -34,7 +34,9 @@ class Visibility:
         return audiences is not None and self.audiences.issuperset(audiences)
 
     def has_queue(self, queue: str | None, *, confidential: bool = False) -> bool:
-        return (queue or DEFAULT_QUEUE) in self.queues or (self.every_queue and not confidential)
+        if confidential:
+            return queue in self._confidential_queues
+        return self.every_queue or (queue or DEFAULT_QUEUE) in self.queues
 
     def admits_clause(self, column: Mapped[Any]) -> ColumnElement[bool]:
         """`admits`, for a JSON list of audiences."""
@@ -48,5 +50,14 @@ class Visibility:
 
     def queue_clause(self, queue: Mapped[Any], confidential: Mapped[bool]) -> ColumnElement[bool]:
         """`has_queue`, for those two columns."""
-        named = func.coalesce(queue, DEFAULT_QUEUE).in_(self.queues)
-        return or_(named, ~confidential) if self.every_queue else named
+        ordinary = (
+            true() if self.every_queue else func.coalesce(queue, DEFAULT_QUEUE).in_(self.queues)
+        )
+        return or_(
+            and_(~confidential, ordinary), queue.in_(self._confidential_queues) & confidential
+        )
+
+    @property
+    def _confidential_queues(self) -> frozenset[str]:
+        """A confidential queue could be named "default" too, which every member has by default."""
+        return self.queues - {DEFAULT_QUEUE}

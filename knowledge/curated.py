@@ -38,6 +38,7 @@ class CuratedAnswerStore:
         audience: str | None = None,
         link: str | None = None,
         author_id: str = "",
+        asker_id: str = "",
         origin_audiences: Collection[str] | None = None,
     ) -> CuratedAnswer:
         """Stores an answer, once. Without an audience, it is not used until it is published."""
@@ -50,11 +51,15 @@ class CuratedAnswerStore:
             audiences=[audience_name(audience)] if audience else None,
             published=bool(audience),
             author_id=author_id,
+            asker_id=asker_id,
             origin_audiences=None if origin_audiences is None else sorted(origin_audiences),
         )
         with self._database.write() as session:
             for same in answers_saying(session, written.question, written.answer):
-                is_their_draft = same.is_waiting and same.author == written.author
+                is_their_draft = same.is_waiting and (same.origin, same.author_id) == (
+                    DASHBOARD,
+                    author_id,
+                )
                 if is_their_draft or (audience and same.audiences == written.audiences):
                     same.audiences, same.published = written.audiences, written.published
                     return same
@@ -109,15 +114,14 @@ class CuratedAnswerStore:
             _check_unchanged(removed := _existing(session, answer_id), seen)
             session.delete(removed)
 
-    def as_markdown(self, audiences: frozenset[str] | None = None) -> str:
-        """Oldest first. With audiences, only those that a place which has them may use."""
-        return as_markdown(
-            [
-                each
-                for each in self.answers()
-                if audiences is None or (each.audiences and audiences.issuperset(each.audiences))
-            ]
-        )
+    def export(self, audiences: frozenset[str] | None = None) -> str:
+        """As Markdown. With audiences, only those that a place which has them may use."""
+        usable = [
+            each
+            for each in self.answers(Visibility(audiences))
+            if audiences is None or not each.is_waiting
+        ]
+        return as_markdown(usable)
 
 
 class DraftReview:

@@ -18,7 +18,7 @@ from db.library.uploads import delete_upload, hash_of, store_upload, uploaded_fi
 from knowledge.access import RESTRICTED_MARK, Scope, audience_name
 from knowledge.catalog import Catalog, OverlapError, overlapping, same_place
 from knowledge.settings import AddedBy
-from knowledge.sources.address import UPLOAD, SourceAddress, as_repository
+from knowledge.sources.address import UPLOAD, SourceAddress, as_repository, check_password_is_apart
 from knowledge.sources.confinement import Confinement
 from knowledge.sources.upload import upload_address
 
@@ -55,6 +55,7 @@ class SourceEditor:
     def add(self, typed: TypedSource) -> tuple[Source, bool]:
         """Also returns whether it is new. One that exists takes the options, never the audience."""
         address, audience = self._locate(typed), self._own_audience(typed.audience)
+        check_password_is_apart(address)
         options = {name: value for name, value in typed.options.items() if value}
         restricted = typed.restricted_audience or None
         with self._database.write() as session:

@@ -1,6 +1,6 @@
 """What a reply was made from, so that access can be checked again when it is sent or recalled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from sqlalchemy import Select, select
@@ -23,6 +23,8 @@ class Provenance:
     documents: frozenset[str] = frozenset()
     """By name, which unlike their ids outlasts an edit."""
     curated_answers: frozenset[int] = frozenset()
+    tickets: frozenset[int] = frozenset()
+    """Those that it repeats. Only the dashboard, whose readers have queues, checks them."""
 
     @classmethod
     def of(cls, exchange: Exchange) -> Self:
@@ -40,11 +42,12 @@ class Provenance:
             self.sources | other.sources,
             self.documents | other.documents,
             self.curated_answers | other.curated_answers,
+            self.tickets | other.tickets,
         )
 
     def inherited(self) -> "Provenance":
         """What a later turn takes over. With documents, it would grow with every turn."""
-        return Provenance(self.audiences, self.sources, curated_answers=self.curated_answers)
+        return replace(self, documents=frozenset())
 
 
 def current_audiences(session: Session, provenance: Provenance) -> frozenset[str]:

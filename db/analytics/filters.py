@@ -3,13 +3,11 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Text, and_, cast, select, true
+from sqlalchemy import ColumnElement, and_, true
 from sqlalchemy.orm import Mapped
 
-from db.analytics.topics import CitedDocument
+from db.analytics.readable import readable
 from db.conversations import Exchange
-from db.curated import FOLDER, CuratedAnswer
-from db.library.documents import Source
 from db.visibility import Visibility
 
 
@@ -54,22 +52,3 @@ class Filters:
         if self.users is not None:
             terms.append(user.in_(self.users))
         return and_(*terms)
-
-
-def readable(visible: Visibility) -> ColumnElement[bool]:
-    """The reader has the audiences of the exchange's place, and those that its sources have now."""
-    if visible.audiences is None:
-        return true()
-    closed_sources = select(Source.id).where(
-        Source.audience.not_in(visible.audiences),
-        cast(Exchange.provenance, Text).contains(Source.id),
-    )
-    closed_answers = select(FOLDER + cast(CuratedAnswer.id, Text)).where(
-        ~visible.admits_clause(CuratedAnswer.audiences)
-    )
-    citing = select(CitedDocument.exchange_id).where(CitedDocument.document.in_(closed_answers))
-    return and_(
-        visible.admits_clause(Exchange.audiences),
-        ~closed_sources.exists(),
-        Exchange.id.not_in(citing),
-    )

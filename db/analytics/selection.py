@@ -7,7 +7,8 @@ from sqlalchemy import ColumnElement, and_, func, select
 from sqlalchemy.orm import Session
 
 from db.analytics import gaps
-from db.analytics.filters import Filters, readable
+from db.analytics.filters import Filters
+from db.analytics.readable import readable
 from db.analytics.resolution import ANSWERED, REAL_QUESTIONS, resolution
 from db.analytics.topics import CitedDocument, TopicQuestion
 from db.conversations import Exchange

@@ -56,14 +56,14 @@ class Analytics:
         settings: Settings,
         database: Database,
         knowledge: KnowledgeParts,
-        find: Callable[[Search], Findings],
+        search: Callable[[Search], Findings],
         live_settings: LiveSettings,
     ) -> None:
         self._live_settings = live_settings
         self._settings = settings
         self._database = database
         self._knowledge = knowledge
-        self._search = find
+        self._search = search
 
     def topics(self, filters: Filters, rows: slice = slice(50)) -> list[QuestionGroup]:
         return self._groups(filters, gaps.any_question(), rows)
@@ -148,9 +148,9 @@ class Analytics:
 
     def _closer(self) -> GapCloser:
         decline_below = self._settings.answers.decline_below
-        return GapCloser(self._database, self._find, self._scope_of, decline_below)
+        return GapCloser(self._database, self._best_passage, self._scope_of, decline_below)
 
-    def _find(self, query: str, scope: Scope) -> tuple[Passage | None, bool]:
+    def _best_passage(self, query: str, scope: Scope) -> tuple[Passage | None, bool]:
         findings = self._search(Search(query, Place("analytics", scope)))
         return next(iter(findings.passages), None), findings.sufficient
 

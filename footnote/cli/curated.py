@@ -62,4 +62,4 @@ def export(audiences: AudienceOption = None) -> None:
 
     with open_app() as app:
         chosen = frozenset(map(audience_name, audiences)) if audiences else None
-        print_safely(app.curated_answers.as_markdown(chosen).rstrip())
+        print_safely(app.curated_answers.export(chosen).rstrip())

@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from db.analytics.filters import Filters, readable
+from db.analytics.filters import Filters
+from db.analytics.readable import readable
 from db.analytics.selection import ExchangeSelection
 from db.conversations import Exchange
 from db.engine.database import Database

@@ -8,7 +8,9 @@ from aiohttp import web
 
 from db.common.errors import FootnoteError
 from db.dashboard.audit import AuditKind
+from db.tickets import CREATE_TICKET
 from footnote.web.api.errors import as_http_errors
+from footnote.web.auth.secrets import derived
 from footnote.web.context import PageContext
 from footnote.web.page_threads import PageThreads
 from footnote.web.question_queue import QuestionQueue
@@ -42,9 +44,7 @@ class ChatEndpoint:
         with as_http_errors():
             person = context.member.account or context.member.name
             if question.asker.email:
-                await self._threads.run(
-                    lambda: context.audit(AuditKind.CUSTOMER, "Asked as a customer")
-                )
+                await self._audit(context, AuditKind.CUSTOMER, "Asked as a customer")
             answer = await self._queue.submit(question, person, on_progress)
         answer.add_done_callback(lambda _: drafts.put_nowait(None))
         response = web.StreamResponse(headers={"X-Accel-Buffering": "no"})
@@ -62,8 +62,13 @@ class ChatEndpoint:
             while (draft := await drafts.get()) is not None:
                 await send(draft)
             reply = await answer
+            if CREATE_TICKET in reply.tools:
+                await self._audit(context, AuditKind.CHANGE, "Asked for a ticket in Try it")
             await send(reply.text, reply)
         return response
+
+    async def _audit(self, context: PageContext, kind: AuditKind, what: str) -> None:
+        await self._threads.run(lambda: context.audit(kind, what))
 
 
 def _question(context: PageContext) -> Question:
@@ -73,8 +78,10 @@ def _question(context: PageContext) -> Question:
     audiences = frozenset(map(audience_name, context.field("audiences").split()))
     member.require_audiences(*audiences)
     email = context.field("email").strip().lower() or None
+    # With the shared password only the login tells people apart, since anybody can type a name.
+    owner = member.account or derived(context.token, "conversation")
     # As another audience or customer, the conversation starts afresh.
-    conversation = [context.field("conversation"), sorted(audiences), email, member.account]
+    conversation = [context.field("conversation"), sorted(audiences), email, owner]
     return Question(
         context.field("text"),
         Place(TRY_IT, Scope(audiences), private=True),

@@ -62,6 +62,13 @@ def locate(text: str, branch: str = "", subfolder: str = "") -> SourceAddress:
     return SourceAddress("git", location, credentials)
 
 
+def check_password_is_apart(address: SourceAddress) -> None:
+    """In user:1234/rest@host, a password that begins with digits passes for a port and a path."""
+    parts = urlsplit(address.location) if address.kind == "site" else None
+    if parts and parts.port and "@" in parts.path:
+        raise FootnoteError(_MALFORMED)
+
+
 def as_repository(text: str) -> str:
     """A typed location, spelled so that `locate` takes it for a git repository."""
     address = locate(text)

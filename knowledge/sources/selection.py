@@ -1,5 +1,6 @@
 """Which paths of a source are read."""
 
+import re
 from collections.abc import Sequence
 
 from pathspec import GitIgnoreSpec
@@ -36,6 +37,9 @@ class Selection:
 
 
 def checked_patterns(patterns: tuple[str, ...]) -> tuple[str, ...]:
-    GitIgnoreSpec.from_lines(patterns)
+    try:
+        GitIgnoreSpec.from_lines(patterns)
+    except re.error as error:
+        raise ValueError(error.msg) from error
     # Shells complete a path with "./", which .gitignore spells "/".
     return tuple(each[1:] if each.startswith("./") else each for each in patterns if each.strip())

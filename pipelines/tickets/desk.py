@@ -266,10 +266,11 @@ class TicketDesk:
         """The asker's tickets, newest first."""
         asker = question.asker
         with self._database.read() as session:
-            # Staff who ask as a customer would otherwise read tickets beyond their queues.
-            email = None if question.place.platform == TRY_IT else asker.email
-            owned = tickets.tickets_of(session, question.place.platform, asker.id, email)
             here = tickets.unresolved_in(session, question.conversation)
+            # Staff can ask there as anybody, and would read tickets beyond their queues.
+            if question.place.platform == TRY_IT:
+                return here
+            owned = tickets.tickets_of(session, question.place.platform, asker.id, asker.email)
             return owned or [ticket for ticket in here if ticket.user == asker.id]
 
     def _queues_in(self, session: Session) -> TicketQueues:

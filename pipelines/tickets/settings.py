@@ -26,8 +26,8 @@ class QueueSettings(SettingsGroup):
     topics: tuple[Words, ...] = ()
     """It takes tickets on these subjects, each a few words or an example message."""
     confidential: bool = False
-    """Its tickets reach no other channel, staff, dashboard or webhook. Only such a queue is offered
-    for a confidential topic."""
+    """Its tickets reach no other channel, staff or webhook, and in the dashboard only members who
+    have it by name. Only such a queue is offered for a confidential topic."""
     confidential_topics: tuple[Words, ...] = ()
     """The confidential topics that it takes, by name. If empty, all that no other queue names."""
     team: str = ""

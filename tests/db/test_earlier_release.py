@@ -10,9 +10,13 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from sqlalchemy import select
 
 from bots.platforms.terminal import terminal_question
+from db.analytics.readable import readable
+from db.conversations import Exchange
 from db.engine.backup import restore
+from db.visibility import Visibility
 from tests.postgres_server import copy_database
 
 STORED = Path(__file__).with_name("release_20c521b")
@@ -40,6 +44,16 @@ def assert_carries_on(app):
     def ask(text, audience="public", email=None):
         return app.assistant.answer(terminal_question(text, [audience], email))
 
+    # A member of the dashboard with only `public` sees the exchanges of public places.
+    with app.database.read() as session:
+        shown = set(session.scalars(select(Exchange.id).where(readable(Visibility({"public"})))))
+        stored = session.scalars(select(Exchange)).all()
+        assert shown and shown < {each.id for each in stored}
+        assert shown == {
+            each.id
+            for each in stored
+            if each.audiences == ["public"] and "ticket_status" not in each.tools
+        }
     app.library.reindex()
     reply = ask("How often should I descale the Wren kettle?")
     assert "every six weeks" in reply.text and reply.sources[0].document == "kettle.md"

@@ -67,8 +67,8 @@ def test_bad_input_is_refused_and_changes_nothing(curated_answers):
 def test_an_export_can_keep_to_what_an_audience_may_read(curated_answers):
     for audience in ("public", "internal", None):
         curated_answers.write(f"For {audience}?", "Yes.", "Sam", audience=audience)
-    assert curated_answers.as_markdown().count("## For") == 3
-    assert curated_answers.as_markdown(frozenset({"public"})).count("## For") == 1
+    assert curated_answers.export().count("## For") == 3
+    assert curated_answers.export(frozenset({"public"})).count("## For") == 1
 
 
 def test_any_question_is_one_heading_in_its_own_words(curated_answers):
@@ -78,7 +78,7 @@ def test_any_question_is_one_heading_in_its_own_words(curated_answers):
     @given(st.text("ab #*_`[]()<>&\\\n!-", min_size=1).filter(str.strip))
     def check(question):
         curated_answers.edit(written.id, question, written.answer)
-        tokens = MarkdownIt().parse(curated_answers.as_markdown())
+        tokens = MarkdownIt().parse(curated_answers.export())
         headings = [tokens[at + 1] for at, each in enumerate(tokens) if each.type == "heading_open"]
         shown = ["".join(part.content for part in each.children) for each in headings[1:]]
         assert shown == [" ".join(question.split()), "Last?"]
@@ -92,4 +92,4 @@ def test_any_question_is_one_heading_in_its_own_words(curated_answers):
 def test_code_in_one_answer_does_not_swallow_the_next(curated_answers, answer):
     curated_answers.write("How?", answer, "Sam")
     curated_answers.write("Last?", "Yes.", "Sam")
-    assert "<h2>Last?</h2>" in MarkdownIt().render(curated_answers.as_markdown())
+    assert "<h2>Last?</h2>" in MarkdownIt().render(curated_answers.export())

@@ -1,5 +1,6 @@
 """The checks before every page and form: the login, the role and the CSRF token."""
 
+import re
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from urllib.parse import urlencode, urlsplit
@@ -105,12 +106,13 @@ class Guard:
         if not isinstance(context, PageContext):
             if not is_form:
                 raise web.HTTPSeeOther(login_link(request.raw_path))
-            came_from = urlsplit(request.headers.get("Referer", ""))._replace(scheme="", netloc="")
-            return refuse(context, 401, "You are logged out.", login_link(came_from.geturl()))
+            return refuse(context, 401, "You are logged out.", login_link(_came_from(request)))
         if is_form and (csrf_error := self.csrf_error(request, context)):
             return refuse(context, 403, csrf_error)
         if not route.allows(context.member):
-            what = f"Was refused {request.method} {request.path}"
+            # The route's pattern, since a path can hold any text.
+            pattern = re.sub(r"\{[^/]+", "…", route.path)
+            what = f"Was refused {request.method} {pattern}"
             await self._threads.run(lambda: context.audit(AuditKind.REFUSED, what))
             return refuse(context, 403, _needs(route))
         return await handler(request, context)
@@ -143,6 +145,13 @@ async def with_form(request: web.Request, context: RequestContext) -> RequestCon
 
 def login_link(then: str) -> str:
     return f"/login?{urlencode({'next': then or '/'})}"
+
+
+def _came_from(request: web.Request) -> str:
+    try:
+        return urlsplit(request.headers.get("Referer", ""))._replace(scheme="", netloc="").geturl()
+    except ValueError:
+        return "/"
 
 
 def _takes_uploads(route: Route) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from aiohttp import web
-from sqlalchemy.orm import Session
 
 from db.analytics.figures import places
 from db.analytics.selection import readable_exchange
@@ -12,7 +11,6 @@ from db.conversations import Exchange
 from footnote.web.context import PageContext
 from footnote.web.routes import TemplatePage
 from knowledge.access import INTERNAL, PUBLIC
-from knowledge.provenance import Provenance, current_audiences
 
 
 def filtered_page(context: PageContext, template: str, **values: Any) -> TemplatePage:
@@ -48,15 +46,9 @@ def known_audiences(context: PageContext) -> list[str]:
 
 def visible_exchange(context: PageContext, exchange_id: int) -> Exchange:
     with context.app.database.read() as session:
-        found = readable_exchange(session, exchange_id, context.member.sees)
-        if found and may_read_reply(context, session, found):
+        if found := readable_exchange(session, exchange_id, context.member.sees):
             return found
     raise web.HTTPNotFound
-
-
-def may_read_reply(context: PageContext, session: Session, exchange: Exchange) -> bool:
-    """Stricter than the lists' condition, which knows only the curated answers that were cited."""
-    return context.member.sees.admits(current_audiences(session, Provenance.of(exchange)))
 
 
 def _choices(names: Iterable[str]) -> list[str]:

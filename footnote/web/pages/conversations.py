@@ -15,7 +15,7 @@ from footnote.web.auth.members import Role
 from footnote.web.context import PageContext
 from footnote.web.explanation import explanation
 from footnote.web.export import CSV, exchanges_csv
-from footnote.web.pages.common import filtered_page, may_read_reply, visible_exchange
+from footnote.web.pages.common import filtered_page, visible_exchange
 from footnote.web.routes import ID, Change, Download, Routes, TemplatePage, form, page
 
 _NEIGHBOURS = 10
@@ -41,8 +41,7 @@ def exchange(context: PageContext) -> TemplatePage:
     context.app.analytics.catch_up()
     found = visible_exchange(context, int(context.parts["id"]))
     with context.app.database.read() as session:
-        around = selection.surrounding(session, found, _NEIGHBOURS, context.member.sees)
-        conversation = [each for each in around if may_read_reply(context, session, each)]
+        conversation = selection.surrounding(session, found, _NEIGHBOURS, context.member.sees)
         ids = [each.id for each in conversation]
         votes, verdicts = votes_on(session, ids), verdicts_on(session, ids)
         asked = session.get(TopicQuestion, found.id) if gaps.is_missed(session, found.id) else None

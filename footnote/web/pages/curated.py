@@ -1,7 +1,10 @@
 """The Answers pages, where staff write, edit, publish and remove curated answers."""
 
+from collections.abc import Sequence
+
 from aiohttp import web
 
+from db.conversations import Exchange
 from db.curated import CuratedAnswer
 from footnote.analytics.grouping import title_of
 from footnote.web.auth.members import Role
@@ -44,15 +47,19 @@ def export(context: PageContext) -> Download:
 
 def write(context: PageContext) -> Change:
     exchange_id = context.number("exchange")
-    exchange = visible_exchange(context, exchange_id) if exchange_id else None
-    written = write_from_form(context, f"/exchanges/{exchange.id}" if exchange else None)
-    if exchange:
+    if exchange_id:
+        exchange = visible_exchange(context, exchange_id)
+        written = write_from_form(context, f"/exchanges/{exchange.id}", [exchange])
         context.app.analytics.recheck_exchange(exchange.id)
+    else:
+        written = write_from_form(context)
     return written_change(context, written, f"/answers/{written.id}")
 
 
-def write_from_form(context: PageContext, origin: str | None) -> CuratedAnswer:
-    """Stores a form's question, answer and audience. `origin` is the page that prompted it."""
+def write_from_form(
+    context: PageContext, origin: str | None = None, asked: Sequence[Exchange] = ()
+) -> CuratedAnswer:
+    """Stores a form's question, answer and audience. `origin` is the page that showed `asked`."""
     member, audience = context.member, context.field("audience") or None
     if audience:
         member.require_audiences(audience)
@@ -63,8 +70,16 @@ def write_from_form(context: PageContext, origin: str | None) -> CuratedAnswer:
         audience=audience,
         link=origin and f"{context.app.settings.web.public_url}{origin}",
         author_id=member.account,
+        asker_id=_quoted_asker(context.field("question"), asked),
         origin_audiences=member.sees.audiences,
     )
+
+
+def _quoted_asker(question: str, asked: Sequence[Exchange]) -> str:
+    """Whose gist the question still is. Erasure finds by itself one that is their whole message."""
+    question = question.strip()
+    quoted = (each for each in asked if question != each.question and question == title_of(each))
+    return next((each.user for each in quoted), "")
 
 
 def written_change(context: PageContext, written: CuratedAnswer, then: str) -> Change:

@@ -57,6 +57,8 @@ def add_address(context: PageContext) -> Change:
     what = f"Added {logged(source)} for {source.audience}"
     if typed.restricted_audience:
         what += f", and its restricted items for {typed.restricted_audience}"
+    if options := [_OPTION_LABELS[name].lower() for name, value in typed.options.items() if value]:
+        what += f", setting: {', '.join(options)}"
     if is_new:
         return Change(what, f"/sources/{source.id}", "The source is added.")
     notice = "That was a source already. It is synced again, with any options that you gave."

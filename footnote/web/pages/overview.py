@@ -6,8 +6,8 @@ from itertools import accumulate
 from db.analytics import figures
 from db.analytics.resolution import ANSWERED, REAL_QUESTIONS, resolutions
 from db.analytics.selection import ExchangeSelection, count_listed
+from db.analytics.ticket_lists import count_queued_tickets
 from db.engine.base import now
-from db.tickets import count_queued_tickets
 from footnote.web.context import PageContext
 from footnote.web.pages.common import filtered_page
 from footnote.web.pages.setup import remaining_steps

@@ -3,7 +3,6 @@
 from bots.platforms import id_spellings
 from db.analytics.people import askers
 from db.common.errors import FootnoteError
-from db.common.text import counted
 from db.privacy import erasure, erasure_guard
 from footnote.web.auth.members import Role
 from footnote.web.context import PageContext
@@ -31,11 +30,10 @@ def erase(context: PageContext) -> Change:
     if not context.field("confirm"):
         raise FootnoteError("Tick the box to confirm. Nothing was erased.")
     with database.write() as session:
-        counts = erasure.forget(session, typed, id_spellings())
+        erasure.forget(session, typed, id_spellings())
     overwritten = erasure_guard.overwrite_erased(database)
-    # The audit log must not name them, or the erasure would not be complete.
-    what = f"Erased a person ({counted(sum(counts.values()), 'item')})"
-    told = f"{what}." if any(counts.values()) else "Nothing was stored about that person."
+    # Neither names them nor counts what went, which could reveal something said in confidence.
+    what, told = "Erased a person", "Whatever was stored about that person is erased."
     if not overwritten:
         told += " Another program is reading the database, so its files are overwritten later."
     return Change(what, "/people", told)

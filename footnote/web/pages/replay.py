@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from db.common.errors import FootnoteError
 from db.common.text import counted
+from db.dashboard.audit import AuditKind
 from db.replay import figures
 from db.replay.questions import ReplayedChannel
 from footnote.web.auth.members import Role
@@ -60,7 +61,7 @@ def review(context: PageContext) -> Change:
             for each in _ids(context, "answer")
         }
     )
-    chosen = _ids(context, "chosen")
+    chosen, saved = _ids(context, "chosen"), f"Saved the drafts of replay {found.id}"
     try:
         if action in _DECISIONS and not chosen:
             raise FootnoteError(f"Select the drafts to {action}.")
@@ -71,10 +72,11 @@ def review(context: PageContext) -> Change:
         elif action == "discard":
             drafts.discard(chosen)
     except FootnoteError as error:
+        context.audit(AuditKind.CHANGE, saved)
         raise type(error)(f"{error} Your edits are saved, and nothing else changed.") from error
     if action not in _DECISIONS:
         same_page = context.variant(page=context.query.get("page"))
-        return Change(f"Saved the drafts of replay {found.id}", same_page)
+        return Change(saved, same_page)
     # After a decision there are fewer pages, and this one may be gone.
     what = f"{_DECISIONS[action]} {counted(len(chosen), 'draft')} of replay {found.id}"
     return Change(what, context.variant())

@@ -3,9 +3,10 @@
 from aiohttp import web
 
 from bots.platforms import PLATFORM_NAMES
+from db.analytics.ticket_lists import count_queued_tickets, queued_tickets
 from db.curated import CuratedAnswer
 from db.dashboard.audit import AuditKind
-from db.tickets import Ticket, count_queued_tickets, files_of, queued_tickets
+from db.tickets import Ticket, files_of
 from footnote.web.auth.members import Role
 from footnote.web.context import PageContext
 from footnote.web.pages.common import filtered_page

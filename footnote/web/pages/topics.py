@@ -39,7 +39,7 @@ def gap(context: PageContext) -> TemplatePage:
 
 def write_answer(context: PageContext) -> Change:
     found = _gap(context)
-    written = write_from_form(context, _path(found))
+    written = write_from_form(context, _path(found), found.examples)
     context.app.analytics.recheck(found.id)
     return written_change(context, written, _path(found))
 

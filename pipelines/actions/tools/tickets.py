@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from db.tickets import CLAIMED, CREATE_TICKET, RESOLVED, STAFF, Ticket
 from knowledge.markdown.escaping import literal
+from knowledge.provenance import Provenance
 from pipelines.actions.customer_context import CustomerContext
 from pipelines.actions.intents.parser import ParsedMessage
 from pipelines.actions.results import ToolResult
@@ -62,6 +63,7 @@ def _keep_confidential(context: CustomerContext, ticket: Ticket) -> None:
 
 def _status(context: CustomerContext, ticket: Ticket, for_model: bool) -> str:
     phrase = context.phrase
+    context.turn = context.turn.drawing_on(Provenance(tickets=frozenset({ticket.number})))
     state = _STATES.get(ticket.status, "ticket_is_waiting")
     text = phrase(state, ticket=ticket.id, assignee=literal(ticket.assignee or ""))
     if not fits(ticket, context.question.place.scope) or (ticket.confidential and for_model):

@@ -69,7 +69,9 @@ def test_a_person_is_erased_after_a_confirmation(visit, make_app):
     assert total(visitor.get("/conversations")) == 3
 
     visitor.submit("/people/erase", person="ann", confirm="on")
-    assert texts(visitor.get("/people"), ".notice") == ["Erased a person (3 items)."]
+    assert texts(visitor.get("/people"), ".notice") == [
+        "Whatever was stored about that person is erased."
+    ]
     assert texts(visitor.get("/conversations"), ".title") == ["Stays"]
     assert "ann" not in visitor.get("/audit.csv").text.lower()
 
@@ -82,3 +84,15 @@ def test_an_unknown_address_gets_a_page_with_a_way_back(visit, make_app):
         missing = visitor.log_in().get(path, headers=browser)
         assert (missing.status_code, "Page not found" in missing.text) == (404, True)
         assert "Log out" in missing.text
+
+
+@pytest.mark.parametrize("path", ["/answers/new?exchange=1", "/gaps/1/answer"])
+def test_erasure_finds_an_answer_under_the_gist_of_their_message(visit, make_app, path):
+    app = make_app()
+    store(app, "Hello all.\nCan you ship a sofa to Ann at 4 Elm Road?")
+    visitor = visit(app).log_in()
+    [title] = texts(visitor.get("/gaps"), ".title")
+    visitor.submit(path, question=title, answer="Yes.", audience="public")
+    assert len(app.curated_answers.answers()) == 1
+    visitor.submit("/people/erase", person="ann", confirm="on")
+    assert app.curated_answers.answers() == []

@@ -154,3 +154,13 @@ def test_with_no_password_one_is_made_kept_private_and_not_logged(home, caplog):
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     assert str(file) in caplog.text
     assert password not in caplog.text
+
+
+def test_a_lapsed_form_links_back_to_its_page_through_the_login(visit, make_app):
+    visitor = visit(make_app())
+    for referer, then in (
+        ("http://a/gaps/1?user=b", "%2Fgaps%2F1%3Fuser%3Db"),
+        ("http://[", "%2F"),
+    ):
+        lapsed = visitor.post("/gaps/1/answer", headers={"Referer": referer})
+        assert f'href="/login?next={then}"' in lapsed.text

@@ -113,6 +113,50 @@ def test_a_reply_is_hidden_once_what_it_quotes_is_narrowed(visit, make_app):
     for path in ("/conversations", "/conversations.csv", *(f"/exchanges/{each}" for each in ids)):
         assert SECRET not in visitor.get(path).text
 
+    app.curated_answers.remove(answer.id)
+    app.library.remove(*app.library.catalog.sources())
+    assert SECRET not in visitor.get("/conversations").text
+    assert visitor.sign_in("viewer").get("/conversations").text.count(SECRET) == 2
+
+
+def test_a_marked_reply_of_try_it_is_hidden_too(visit, make_app):
+    app = make_app()
+    answer = app.curated_answers.write("Do you sell sofas?", SECRET, "Dana", audience="public")
+    visitor = visit(app).sign_in("agent", ["public"])
+    visitor.submit("/chat", text=answer.question, audiences="public")
+    visitor.submit("/exchanges/1/mark", verdict="right")
+    paths = ("/conversations?vote=right", "/rated.jsonl", "/exchanges/1")
+    assert all(SECRET in visitor.get(path).text for path in paths)
+    app.curated_answers.publish(answer.id, "hr")
+    assert not any(SECRET in visitor.get(path).text for path in paths)
+
+
+@pytest.mark.both_databases
+def test_a_reply_that_repeats_a_ticket_needs_its_queue(visit, make_app):
+    app = make_app()
+    app.desk.reply(open_ticket(app, "Invoice", queue="billing"), Asker(is_staff=True), SECRET)
+    assert SECRET in ask(app, "What is the status of my ticket?").text
+    visitor = visit(app)
+    for queue in ("billing", "default"):
+        table = visitor.sign_in("viewer", queues=[queue]).get("/conversations.csv").text
+        assert (SECRET in table) == (queue == "billing")
+
+
+def test_a_confidential_queue_named_default_is_not_everybodys(visit, make_app):
+    app = make_app()
+    open_ticket(app, SECRET, queue="default", confidential=True)
+    visitor = visit(app).sign_in("viewer", queues=["default"])
+    assert (visitor.get("/tickets/T-1").status_code, total(visitor.get("/tickets"))) == (404, 0)
+
+
+def test_an_agent_finds_the_answer_that_they_left_waiting(visit, make_app):
+    visitor = visit(make_app())
+    for audiences in (["*"], ["public"]):
+        saved = visitor.sign_in("agent", audiences, ["default"]).submit(
+            "/answers/new", question="Q", answer="A"
+        )
+        assert visitor.get(saved.headers["Location"]).status_code == 200
+
 
 @pytest.mark.both_databases
 def test_tickets_keep_to_their_queues_and_reading_a_confidential_one_is_recorded(visit, make_app):
@@ -150,6 +194,7 @@ def test_a_kept_reply_waits_within_its_tickets_queue(visit, make_app):
 def test_asking_as_a_customer_is_recorded_and_reads_none_of_their_tickets(visit, make_app):
     app = make_app()
     open_ticket(app, SECRET, queue="hr", confidential=True, email="ann@example.com")
+    open_ticket(app, SECRET, queue="hr", platform="dashboard", user="ann@example.com")
     visitor = visit(app).sign_in("agent", queues=["default"])
     asked = {"text": "What is the status of my ticket?", "audiences": "public"}
     html = json.loads(visitor.submit("/chat", email="ann@example.com", **asked).text)["html"]

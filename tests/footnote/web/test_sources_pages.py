@@ -235,3 +235,14 @@ def test_restricted_items_beyond_an_admin_keep_the_whole_from_them(admin):
     limited = admin.sign_in("admin", ["internal"])
     assert texts(limited.get(f"/sources/{whole.id}"), "main form") == []
     assert limited.get(f"/sources/{whole.id}/remove").status_code == 403
+
+
+@pytest.mark.parametrize(
+    "typed", [{"address": "http://bob:1234/hunter2@127.0.0.1:1/docs/"}, {"include": "[z-a]"}]
+)
+def test_a_misplaced_password_or_a_bad_pattern_adds_nothing(admin, typed):
+    form = {"address": "http://127.0.0.1:1/docs/", "audience": "public"} | typed
+    refused = admin.submit("/sources/new", **form)
+    assert (refused.status_code, admin.app.library.catalog.sources()) == (400, [])
+    assert "%2F" in refused.text or "character range" in refused.text
+    assert "hunter2" not in refused.text
