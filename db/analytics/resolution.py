@@ -50,7 +50,9 @@ def _has_ticket_after() -> ColumnElement[bool]:
     waited = extract("epoch", Ticket.created_at) - extract("epoch", asked.created_at)
     in_conversation = (
         select(asked.id)
-        .join(Ticket, and_(Ticket.conversation == asked.conversation, Ticket.user == asked.user))
+        .join(Ticket, Ticket.conversation == asked.conversation)
+        # The concatenation keeps SQLite from reading all of each person's exchanges by their index.
+        .where(Ticket.user == asked.user + "")
         .where(~Ticket.confidential, asked.created_at <= Ticket.created_at)
         .where(waited <= _TICKET_WITHIN_SECONDS)
     )

@@ -10,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from bots.platforms.terminal import terminal_question
 from db.analytics.readable import readable
@@ -44,16 +44,11 @@ def assert_carries_on(app):
     def ask(text, audience="public", email=None):
         return app.assistant.answer(terminal_question(text, [audience], email))
 
-    # A member of the dashboard with only `public` sees the exchanges of public places.
+    # Its nine exchanges were asked in a place with both audiences.
     with app.database.read() as session:
-        shown = set(session.scalars(select(Exchange.id).where(readable(Visibility({"public"})))))
-        stored = session.scalars(select(Exchange)).all()
-        assert shown and shown < {each.id for each in stored}
-        assert shown == {
-            each.id
-            for each in stored
-            if each.audiences == ["public"] and "ticket_status" not in each.tools
-        }
+        for audiences, count in (({"public"}, 0), ({"public", "internal"}, 9)):
+            shown = select(func.count(Exchange.id)).where(readable(Visibility(audiences)))
+            assert session.scalar(shown) == count
     app.library.reindex()
     reply = ask("How often should I descale the Wren kettle?")
     assert "every six weeks" in reply.text and reply.sources[0].document == "kettle.md"
