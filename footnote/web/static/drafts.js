@@ -30,13 +30,19 @@ class FormDraft {
 
   save() {
     // A form with several pages keeps the fields of the others.
-    const { values = {}, sent } = read(this.key) ?? {};
+    const { values = {}, originals = {}, sent } = read(this.key) ?? {};
     for (const field of this.fields) {
       const id = idOf(field);
-      if (isChanged(field) || (this.isRefused && id in values)) values[id] = valueOf(field);
-      else delete values[id];
+      if (isChanged(field) || (this.isRefused && id in values)) {
+        values[id] = valueOf(field);
+        if (!this.isRefused) originals[id] ??= originalOf(field);
+      } else {
+        delete values[id];
+        delete originals[id];
+      }
     }
-    store(this.key, { values, sent, versions: this.versions.map((field) => field.value) });
+    const versions = this.versions.map((field) => field.value);
+    store(this.key, { values, originals, sent, versions });
   }
 
   restore() {
@@ -47,7 +53,9 @@ class FormDraft {
     if (!kept.some(isChanged)) return this.save();
     for (const field of kept) field.closest("details")?.setAttribute("open", "");
     this.setVersions(draft.versions);
-    this.announce(String(draft.versions) !== String(this.currentVersions));
+    // A form with no version still shows a change, in the text that the draft began from.
+    const isRewritten = (field) => (draft.originals[idOf(field)] ?? originalOf(field)) !== originalOf(field);
+    this.announce(String(draft.versions) !== String(this.currentVersions) || kept.some(isRewritten));
   }
 
   discard() {
@@ -123,6 +131,10 @@ function valueOf(field) {
   return withoutCredentials(field.value);
 }
 
+function originalOf(field) {
+  return withoutCredentials(field.defaultValue ?? "");
+}
+
 /** A select may no longer offer what was chosen. */
 function canHold(field, value) {
   if (value === undefined) return false;
@@ -156,8 +168,9 @@ function dropUsed(path) {
   if (!draft) return;
   for (const [id, value] of draft.sent ?? []) {
     if (String(draft.values[id]) === String(value)) delete draft.values[id];
+    delete draft.originals[id];
   }
-  store(key, { values: draft.values, versions: draft.versions });
+  store(key, { ...draft, sent: undefined });
 }
 
 const saved = document.querySelector("[data-saved]");

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.footnote.web.browser.actions import end_logins, follow, log_in, press, stored
 from tests.footnote.web.browser.every_page import addresses, fill
+from tests.footnote.web.helpers import replayed, store_replay
 from tests.footnote.web.settings_forms import form_at, learn_channels
 
 TYPED = (
@@ -109,6 +110,19 @@ def test_a_draft_of_settings_meets_the_same_warning(enter, app):
     expect(page.locator("#saved-meanwhile")).to_contain_text("Theirs.")
     expect(tone).to_have_value("Mine.")
     expect(auto).to_be_checked()
+
+
+def test_a_form_with_no_version_says_when_its_text_was_changed_meanwhile(enter, app):
+    store_replay(app, replayed("Do you sell mugs?", "We do."))
+    page = enter(app, "/replay/1/drafts")
+    warning = page.get_by_text("A newer version has been saved")
+    page.locator("[name=answer-1]").fill("Mine.")
+    page.reload()
+    expect(warning).to_be_hidden()
+    theirs = {"action": "save", "question-1": "Do you sell mugs?", "answer-1": "Theirs."}
+    assert page.visitor.log_in().submit("/replay/1/drafts", **theirs).is_redirect
+    page.reload()
+    expect(warning).to_be_visible()
 
 
 def test_discarding_a_stale_draft_returns_to_the_newer_version(enter, app):
