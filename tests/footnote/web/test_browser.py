@@ -94,7 +94,7 @@ def test_a_gap_is_answered_on_the_spot_and_the_answer_is_kept_up(enter, demo):
     page.get_by_label("Answer").fill("Yes, for $25.")
     page.get_by_label("Who may read it").select_option("public")
     press(page, "Save answer")
-    expect(page.locator(".top")).to_contain_text("Answered by curated/1")
+    expect(page.locator(".top .path")).to_contain_text("curated/1")
 
     follow(page, "Edit")
     page.locator("[name=answer]").fill("Yes, for $50.")

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.footnote.web.browser.actions import log_in
+from footnote.web.auth.guard import COOKIE
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 OFFLINE = [
@@ -23,12 +23,12 @@ def browser():
         pytest.skip("There is no chromium on PATH.")
     expect.set_options(timeout=30_000)
     with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+        yield driver.chromium.launch(executable_path=CHROMIUM, args=[*OFFLINE, "--disable-gpu"])
 
 
 @pytest.fixture
 def enter(browser, visit):
-    """Logs in on the way to a page, in a browser profile of its own.
+    """Opens a page, logged in, in a browser profile of its own.
 
     Any script error or blocked resource fails the test, and so does a failed request whose status
     or error is not among those `expected`.
@@ -43,10 +43,11 @@ def enter(browser, visit):
         page = profiles.enter_context(browser.new_context(**options)).new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", note)
-        page.visitor = visit(app)
-        page.go = lambda path: page.goto(f"{page.visitor.base_url}{path}")
+        page.visitor = visitor = visit(app)
+        page.go = lambda path: page.goto(f"{visitor.base_url}{path}")
+        cookie = visitor.submit("/login", name=name, password=visitor.PASSWORD).cookies[COOKIE]
+        page.context.add_cookies([{"name": COOKIE, "value": cookie, "url": str(visitor.base_url)}])
         page.go(path)
-        log_in(page, name)
         return page
 
     with ExitStack() as profiles:

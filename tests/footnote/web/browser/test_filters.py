@@ -3,10 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from footnote.web.pages import common
-from footnote.web.routes import TemplatePage
 from tests.footnote.traffic import store
 from tests.footnote.web.browser.actions import follow
+from tests.footnote.web.settings_forms import learn_channels
 
 
 @pytest.fixture
@@ -72,11 +71,8 @@ def test_all_filters_are_cleared_at_once(page):
     expect(page.get_by_label("Period")).to_be_focused()
 
 
-def test_channels_are_offered_by_name(page, monkeypatch):
-    def labelled(template, **values):
-        return TemplatePage(template, **values | {"channel_labels": {"C1": "#office"}})
-
-    monkeypatch.setattr(common, "TemplatePage", labelled)
+def test_channels_are_offered_by_name(page, app):
+    learn_channels(app, office={"id": "C1"})
     page.reload()
     page.get_by_label("Channel").select_option(label="#office")
     shows(page, 1)
