@@ -30,17 +30,24 @@ ORDERS = 20
 EXCERPT_CHARACTERS = 4000
 
 
-def written(file, embedder) -> Iterator[tuple[str, str]]:
-    """Each message's label, and its text as the bot would search for it."""
-    data, picker = tomllib.loads(file.read_text("utf-8")), LinePicker(embedder)
+def messages(file) -> Iterator[tuple[str, str, str]]:
+    """Each message's label, its text, and the text of its attached file, if it has one."""
+    data = tomllib.loads(file.read_text("utf-8"))
     for question in data["questions"]:
         texts = [*question.get("short", []), *question.get("long", [])]
         told = question.get("told", {})
         texts += [data["stories"][story].replace("{}", words) for story, words in told.items()]
+        yield from ((question["name"], text, "") for text in texts)
         for typed, line in question.get("attached", []):
-            _, lines = picker.pick(data["log"].replace("{}", line), typed, EXCERPT_CHARACTERS)
-            texts.append(f"{typed}\n```\n{lines}\n```" if typed else lines)
-        yield from ((question["name"], text) for text in texts)
+            yield question["name"], typed, data["log"].replace("{}", line)
+
+
+def written(file, embedder) -> Iterator[tuple[str, str]]:
+    """Each message's label, and its text as the bot would search for it."""
+    picker = LinePicker(embedder)
+    for label, typed, log in messages(file):
+        lines = picker.pick(log, typed, EXCERPT_CHARACTERS)[1] if log else ""
+        yield label, f"{typed}\n```\n{lines}\n```" if typed and lines else typed or lines
 
 
 def by_document(folder) -> Iterator[tuple[str, str]]:
