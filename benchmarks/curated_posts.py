@@ -17,11 +17,11 @@ from tempfile import TemporaryDirectory
 from benchmarks.grouping import messages
 from bots.platforms.terminal import terminal_question
 from db.conversations import Exchange
-from footnote.analytics.gist import is_plain
 from footnote.analytics.grouping import title_of
 from footnote.app import App
 from footnote.settings import Settings
 from pipelines.messages import AttachedFile, Question
+from pipelines.retrieval.gist import is_plain
 
 OWN, SAME, WRONG = "posts get their own answer", "other posts get it", "posts get a wrong one"
 

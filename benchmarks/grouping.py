@@ -18,12 +18,12 @@ from pathlib import Path
 import numpy as np
 from more_itertools import map_reduce
 
-from footnote.analytics.gist import gist_of, is_plain
 from footnote.analytics.grouping import _nearest_rows, question_vectors
 from footnote.analytics.settings import AnalyticsSettings
 from knowledge.encoders.embedder import LocalEmbedder
 from knowledge.settings import DEFAULT_EMBEDDING_MODEL
 from pipelines.attachments.line_picker import LinePicker
+from pipelines.retrieval.gist import gist_of, is_plain
 
 HELD_OUT = Path(__file__).parent / "grouping_sets" / "held_out.toml"
 ORDERS = 20

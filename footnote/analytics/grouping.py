@@ -11,7 +11,6 @@ from db.analytics.topics import CitedDocument, TopicQuestion
 from db.conversations import Exchange
 from db.engine.database import Database
 from db.feedback import verdicts_on
-from footnote.analytics.gist import FENCE, gist_of, is_plain, without_particulars
 from knowledge.encoders import Embedder, Vectors, unit_length
 from knowledge.ids import digest
 from knowledge.spelling import one_slip_from
@@ -19,6 +18,7 @@ from knowledge.terms import words
 from pipelines.classifier.kinds import Route
 from pipelines.messages import Outcome
 from pipelines.retrieval.follow_ups import points_back
+from pipelines.retrieval.gist import FENCE, gist_of, is_plain, without_particulars
 from pipelines.turn import NO_TEXT
 
 _BATCH = 500

@@ -7,9 +7,9 @@ from more_itertools import map_reduce
 from db.analytics import topics
 from db.analytics.figures import Filters
 from db.conversations import Exchange
-from footnote.analytics.gist import gist_of, without_particulars
 from footnote.analytics.grouping import group_by_meaning, query_of, question_vectors, title_of
 from pipelines.messages import AttachedFile
+from pipelines.retrieval.gist import gist_of, without_particulars
 from tests.footnote.traffic import ask, publish, store
 
 COTTAGE = (

@@ -7,10 +7,10 @@ from functools import lru_cache
 import numpy as np
 from more_itertools import unique_everseen
 
-from footnote.analytics.sentence_roles import Role, role_model
 from knowledge.formats.text import one_line
 from knowledge.terms import terms, words
 from pipelines.attachments.rarity import kind_of
+from pipelines.classifier.sentence_roles import Role, role_model
 from pipelines.retrieval.follow_ups import points_back
 
 FENCE = "```"
