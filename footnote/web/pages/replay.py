@@ -1,9 +1,11 @@
 """The Replay pages: a channel's figures, its questions, and the drafts that await review."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from aiohttp import web
+from more_itertools import take, unique_everseen
 from sqlalchemy.orm import Session
 
 from db.common.errors import FootnoteError
@@ -16,8 +18,10 @@ from footnote.web.context import PageContext
 from footnote.web.pages.common import known_audiences
 from footnote.web.routes import ID, Change, Routes, TemplatePage, form, page
 from knowledge.curated import DraftReview
+from pipelines.retrieval.gist import gist_of
 
 _DECISIONS = {"approve": "Approved", "discard": "Discarded"}
+_WORDINGS_SHOWN = 4
 
 
 def channel_list(context: PageContext) -> TemplatePage:
@@ -30,11 +34,12 @@ def channel_list(context: PageContext) -> TemplatePage:
 def channel(context: PageContext) -> TemplatePage:
     with context.app.database.read() as session:
         found = _channel(session, context)
+        topics = figures.declined_topics(session, found.id, context.rows)
         return TemplatePage(
             "replay",
             channel=found,
             counts=figures.counts(session, found.id),
-            topics=figures.declined_topics(session, found.id, context.rows),
+            topics=list(map(_titled, topics)),
             total=figures.count_declined_topics(session, found.id),
         )
 
@@ -80,6 +85,12 @@ def review(context: PageContext) -> Change:
     # After a decision there are fewer pages, and this one may be gone.
     what = f"{_DECISIONS[action]} {counted(len(chosen), 'draft')} of replay {found.id}"
     return Change(what, context.variant())
+
+
+def _titled(topic: figures.DeclinedTopic) -> figures.DeclinedTopic:
+    """With each long post cut down to its gist, which several posts may share."""
+    gists = unique_everseen(map(gist_of, topic.questions))
+    return replace(topic, questions=take(_WORDINGS_SHOWN, gists))
 
 
 def _listing(context: PageContext, template: str, selection: str, **values: Any) -> TemplatePage:

@@ -38,6 +38,18 @@ def test_the_summary_adds_up_and_ranks_what_to_write_first(visit, app):
     assert texts(visitor.get("/conversations"), ".title") == []
 
 
+def test_a_group_of_long_posts_is_titled_by_their_question(visit, app):
+    story = (
+        "Hi all! We bought an old stone cottage in {} last autumn and have been doing it up room "
+        "by room. The builders left on Friday, and my partner is delighted. {} Thanks a lot, Gwen"
+    )
+    cards, voucher = "Do you sell gift cards?", "Can I buy a <b>gift</b> voucher?"
+    told = (("Wales", cards), ("Devon", cards), ("Wales", voucher))
+    store_replay(app, *(replayed(story.format(*each), topic=1) for each in told))
+    page = visit(app).log_in().get("/replay/1")
+    assert (texts(page, ".rows .title"), texts(page, ".also q")) == ([cards], [voucher])
+
+
 def test_the_bots_reply_stands_beside_staffs_and_a_guess_is_called_one(visit, app):
     store_replay(app, replayed("Mugs?", "We sell mugs.", answered_by="staff_below"))
     page = visit(app).log_in().get("/replay/1/questions")
