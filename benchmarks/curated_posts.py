@@ -42,7 +42,10 @@ def read_posts(app: App, file: Path) -> Iterator[Post]:
         reply = app.assistant.answer(question)
         with app.database.read() as session:
             title = title_of(session.get_one(Exchange, reply.exchange_id))
-        yield Post(label, question, title, is_long=bool(log) or not is_plain(text))
+        if title:
+            yield Post(label, question, title, is_long=bool(log) or not is_plain(text))
+        else:
+            print(f"  left out, since it was taken for confidential: [{label}]")
 
 
 @contextmanager

@@ -93,10 +93,14 @@ class RoleModel:
         }
 
 
+def role_examples() -> list[tuple[Role, str]]:
+    own = tomllib.loads((files(__package__) / "sentence_examples.toml").read_text("utf-8"))
+    return [(role, text) for role in Role for text in own[role].splitlines()]
+
+
 @cache
 def role_model() -> RoleModel:
-    own = tomllib.loads((files(__package__) / "sentence_examples.toml").read_text("utf-8"))
-    labelled = [(role, text) for role in Role for text in own[role].splitlines()]
+    labelled = role_examples()
     # The classifier's examples add variety, but all of its questions would outweigh the rest.
     routed = map_reduce(examples(), itemgetter(0), itemgetter(1))
     questions = list(filter(is_question, routed[MessageKind.QUESTION]))[::2]

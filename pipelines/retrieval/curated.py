@@ -10,7 +10,7 @@ from db import curated
 from db.curated import THREAD, CuratedAnswer
 from db.engine.database import Database
 from knowledge.contacts import EMAIL, LINK
-from knowledge.encoders import Embedder
+from knowledge.encoders import Embedder, Vectors
 from knowledge.provenance import Provenance
 from knowledge.search import Passage
 from knowledge.sections import SEPARATOR
@@ -18,6 +18,8 @@ from knowledge.terms import terms
 from pipelines.messages import Place
 from pipelines.retrieval.findings import Findings, Search
 from pipelines.retrieval.follow_ups import points_back
+from pipelines.retrieval.gist import is_plain
+from pipelines.retrieval.gist_matching import Gist, GistMatcher
 from pipelines.retrieval.queries import in_context
 from pipelines.retrieval.similarity import names_in, question_similarity
 
@@ -40,17 +42,15 @@ class CuratedMatcher:
     def __init__(self, database: Database, embedder: Embedder) -> None:
         self._database = database
         self._embedder = embedder
+        self._gists = GistMatcher(embedder)
 
     @component.output_types(findings=Findings)
     def run(self, findings: Findings) -> dict[str, Findings]:
-        search = findings.search
-        nearest = self._nearest(search.text, search.place)
         # Of two answers to one question, the newer comes first.
-        ranked = sorted(
-            ((self._similarity(search, each), each) for each in nearest),
-            key=lambda pair: (-pair[0], -pair[1].id),
+        ranked = sorted(self._scored(findings.search), key=lambda pair: (-pair[0], -pair[1].id))
+        answers = tuple(
+            _passage_of(answer, similarity) for similarity, answer in ranked[:_COMPARED]
         )
-        answers = tuple(_passage_of(answer, similarity) for similarity, answer in ranked)
         if not answers:
             return {"findings": findings}
         if findings.grade is None:  # A model can tell for itself whether they fit.
@@ -63,26 +63,42 @@ class CuratedMatcher:
         found = replace(findings, passages=(best, *findings.passages), on_topic=True)
         return {"findings": replace(found, grade=grade, sufficient=True)}
 
-    def _similarity(self, search: Search, answer: CuratedAnswer) -> float:
-        if _is_about_something_else(search, answer):
-            return 0
-        return round(
-            question_similarity(search.text, answer.question, answer.answer, self._embedder), 2
-        )
-
-    def _nearest(self, query: str, place: Place) -> list[CuratedAnswer]:
+    def _scored(self, search: Search) -> list[tuple[float, CuratedAnswer]]:
+        """The answers nearest to the message or to its gist, each with its better similarity."""
         self._embed_new_questions()
         with self._database.read() as session:
             rows = curated.vectors_in_use(session, self._embedder.name)
-            rows = [row for row in rows if _may_use(place, row.audiences, row.channel)]
-            if not rows:
-                return []
-            vectors = np.array([np.frombuffer(row.vector, np.float32) for row in rows])
-            cosines = vectors @ self._embedder.embed_queries([query])[0]
-            ranked = sorted(zip(cosines.round(3), (row.id for row in rows), strict=True))
-            # The similarity is never above the cosine.
-            near = [key for cosine, key in ranked[-_COMPARED:] if cosine >= _LEAST_SIMILARITY]
-            return curated.answers_by_id(session, near)
+        vectors = {
+            row.id: np.frombuffer(row.vector, np.float32)
+            for row in rows
+            if _may_use(search.place, row.audiences, row.channel)
+        }
+        if not vectors:
+            return []
+        gist = self._gists.gist(search.text)
+        near = self._nearest(search.text, vectors)
+        if gist:
+            near |= self._nearest(gist.text, vectors)
+        with self._database.read() as session:
+            answers = curated.answers_by_id(session, list(near))
+        return [(self._similarity(search, gist, each), each) for each in answers]
+
+    def _similarity(self, search: Search, gist: Gist | None, answer: CuratedAnswer) -> float:
+        if _is_about_something_else(search, answer):
+            return 0
+        # Both may say "Can I just charge it up?", and mean different things.
+        if not (gist or is_plain(search.text)) and self._gists.is_vague(answer.question):
+            return 0
+        score = question_similarity(search.text, answer.question, answer.answer, self._embedder)
+        if gist:
+            score = max(score, self._gists.similarity(gist, answer.question, answer.answer))
+        return round(score, 2)
+
+    def _nearest(self, query: str, vectors: dict[int, Vectors]) -> set[int]:
+        cosines = np.array(list(vectors.values())) @ self._embedder.embed_queries([query])[0]
+        ranked = sorted(zip(cosines.round(3), vectors, strict=True))
+        # The similarity is never above the cosine.
+        return {key for cosine, key in ranked[-_COMPARED:] if cosine >= _LEAST_SIMILARITY}
 
     def _embed_new_questions(self) -> None:
         """Done here, so that whoever adds an answer needs no model."""

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 from more_itertools import unique_everseen
 
+from knowledge.encoders import Vectors
 from knowledge.formats.text import one_line
 from knowledge.terms import terms, words
 from pipelines.attachments.rarity import kind_of
@@ -22,6 +24,7 @@ _WORTH = {Role.ERROR: 2, Role.REQUEST: 1, Role.SYMPTOM: 1}
 _SECOND_SHARE = 0.6
 # Below this, no sentence stands out, and the message is told by its opening.
 _LEAST_WORTH = 0.4
+_LIKELY = 0.5
 _TERMS_TO_STAND_ALONE = 4
 _READ_AT_EACH_END = 40
 _LONGEST_SENTENCE = 300
@@ -29,6 +32,15 @@ _LONGEST_SENTENCE = 300
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|(?<=[。？！])")
 _LEADING_TIME = re.compile(r"\[?(?:\d+[-/]\d+[-/]\d+[ T])?\d\d:\d\d:\d\d[\d.,:+Z-]*\]?\s+")
 _PARTICULAR = re.compile(r"(?<!\S)[^\s/\\]*[/\\][^\s/\\]*[/\\]\S*|(?<!\d)\d+(?:[.:/-]\d+){2,}")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A sentence or a pasted line, with its likeliest role."""
+
+    text: str
+    role: Role
+    in_gist: bool
 
 
 def is_plain(message: str) -> bool:
@@ -39,24 +51,52 @@ def is_plain(message: str) -> bool:
 @lru_cache(maxsize=1024)
 def gist_of(message: str) -> str:
     """The one or two sentences or pasted lines that say most about the problem, on one line."""
-    found = [] if is_plain(message) else list(unique_everseen(_sentences(message), kind_of))
+    found = _distinct_sentences(message)
     if not found:
         return _clipped(one_line(message))
-    # People say what they want before a long paste or after it, and a log ends in its error.
-    del found[_READ_AT_EACH_END:-_READ_AT_EACH_END]
-    worth = role_model().probabilities(found) @ np.array([_WORTH.get(role, 0) for role in Role])
-    if worth.max() < _LEAST_WORTH:
+    best = _best(_worth(role_model().probabilities(found)))
+    if not best:
         return _clipped(" ".join(found))
-    best = [at for at in np.argsort(-worth)[:2] if worth[at] >= _SECOND_SHARE * worth.max()]
     if len(best) == 1 and best[0] and _needs_context(found[best[0]]):
         best.append(best[0] - 1)
     return " ".join(found[at] for at in sorted(best))
+
+
+def key_sentences(message: str) -> list[Sentence]:
+    """Those that stand out in a long message, and its other requests. A plain one has none."""
+    found = _distinct_sentences(message)
+    if not found:
+        return []
+    probabilities = role_model().probabilities(found)
+    best, roles = _best(_worth(probabilities)), list(Role)
+    return [
+        Sentence(text, roles[row.argmax()], in_gist=at in best)
+        for at, (text, row) in enumerate(zip(found, probabilities, strict=True))
+        if at in best or row[roles.index(Role.REQUEST)] >= _LIKELY
+    ]
 
 
 def without_particulars(gist: str) -> str:
     """Without the paths, addresses and dates that differ between two reports of one error."""
     bare = _PARTICULAR.sub("", gist)
     return bare if words(bare) else gist
+
+
+def _distinct_sentences(message: str) -> list[str]:
+    found = [] if is_plain(message) else list(unique_everseen(_sentences(message), kind_of))
+    # People say what they want before a long paste or after it, and a log ends in its error.
+    del found[_READ_AT_EACH_END:-_READ_AT_EACH_END]
+    return found
+
+
+def _worth(probabilities: Vectors) -> Vectors:
+    return np.asarray(probabilities @ np.array([_WORTH.get(role, 0) for role in Role]))
+
+
+def _best(worth: Vectors) -> list[int]:
+    if worth.max() < _LEAST_WORTH:
+        return []
+    return [at for at in np.argsort(-worth)[:2] if worth[at] >= _SECOND_SHARE * worth.max()]
 
 
 def _needs_context(sentence: str) -> bool:

@@ -5,6 +5,7 @@ most rewordings are. So the words that either has and the other lacks count agai
 """
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
@@ -20,16 +21,20 @@ _CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z]\w+")
 
 def question_similarity(asked: str, question: str, answer: str, embedder: Embedder) -> float:
     """1 for the same words, and 0 where one name or number stands in another's place."""
-    known = f"{question}\n{answer}"
-    for exact in (names_in, _numbers_in):
-        if exact(asked) - set(terms(known)) and exact(question) - set(terms(asked)):
-            return 0
+    if any(is_swapped(exact, asked, question, answer) for exact in (names_in, _numbers_in)):
+        return 0
     vectors = embedder.embed_queries([asked, question])
     return (
         float(vectors[0] @ vectors[1])
-        - _ADDED_WEIGHT * _share_missing(asked, known, embedder)
-        - _DROPPED_WEIGHT * _share_missing(question, asked, embedder)
+        - _ADDED_WEIGHT * share_missing(asked, f"{question}\n{answer}", embedder)
+        - _DROPPED_WEIGHT * share_missing(question, asked, embedder)
     )
+
+
+def is_swapped(exact: Callable[[str], set[str]], asked: str, question: str, answer: str) -> bool:
+    """Whether each question has one of these exact terms that the other lacks."""
+    known = set(terms(f"{question}\n{answer}"))
+    return bool(exact(asked) - known and exact(question) - set(terms(asked)))
 
 
 def names_in(text: str) -> set[str]:
@@ -40,7 +45,7 @@ def _numbers_in(text: str) -> set[str]:
     return {term for term in terms(text) if any(map(str.isdigit, term))}
 
 
-def _share_missing(text: str, other: str, embedder: Embedder) -> float:
+def share_missing(text: str, other: str, embedder: Embedder) -> float:
     """How much of a text's meaning lies in words that the other text has nothing like."""
     own, others = _distinct_words(text), _distinct_words(other)
     if not own or not others:
