@@ -86,8 +86,7 @@ class CuratedMatcher:
     def _similarity(self, search: Search, gist: Gist | None, answer: CuratedAnswer) -> float:
         if _is_about_something_else(search, answer):
             return 0
-        # Both may say "Can I just charge it up?", and mean different things.
-        if not (gist or is_plain(search.text)) and self._gists.is_vague(answer.question):
+        if not is_plain(search.text) and self._gists.fits_any_story(answer.question):
             return 0
         score = question_similarity(search.text, answer.question, answer.answer, self._embedder)
         if gist:

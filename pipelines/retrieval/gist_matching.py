@@ -12,7 +12,7 @@ from knowledge.terms import terms
 from pipelines.classifier.sentence_roles import Role
 from pipelines.classifier.vagueness import VaguenessModel
 from pipelines.retrieval.follow_ups import points_back
-from pipelines.retrieval.gist import Sentence, gist_of, is_plain, key_sentences
+from pipelines.retrieval.gist import Sentence, gist_of, key_sentences
 from pipelines.retrieval.similarity import is_swapped, names_in, question_similarity, share_missing
 
 _DISCOUNT = 0.1
@@ -69,11 +69,10 @@ class GistMatcher:
         score = question_similarity(asked, question, answer, self._embedder)
         return min(score - _DISCOUNT, _HIGHEST_SIMILARITY)
 
-    def is_vague(self, question: str) -> bool:
-        """Whether a curated question could follow any story. One with its own story could not."""
-        return is_plain(question) and (
-            _points_to_story(question)
-            or bool(self._vagueness.probabilities([question])[0] >= _SURELY_VAGUE)
+    def fits_any_story(self, question: str) -> bool:
+        """Whether it only points back, as "Can I just charge it up?" does."""
+        return _points_to_story(question) and bool(
+            self._vagueness.probabilities([question])[0] >= _MAYBE_VAGUE
         )
 
 

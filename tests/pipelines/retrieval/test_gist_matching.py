@@ -56,7 +56,6 @@ def test_a_long_post_gets_the_answer_under_its_question(app, message, question):
         (COTTAGE.format(CHARGE), CHARGE),
         (BRIEF.format(CHARGE), CHARGE),
         (COTTAGE.format(HOW_LONG), HOW_LONG),
-        (COTTAGE.format(SHOWER), SHOWER),
         (COTTAGE.format(f'The hub once said "{ERROR}". Do you sell spare bulbs?'), ERROR),
         (pasted(REFUSED.format("10.0.0.7:1883")), REFUSED.format("10.0.0.7:5432")),
         (COTTAGE.format("How do I install firmware 2.4.1?"), "How do I install firmware 3.0.7?"),
@@ -76,8 +75,15 @@ def test_a_model_is_offered_the_answer_to_the_gist(model, app):
     assert f"[1] {CARDS} > Answered by Sam" in model.requests[0].text
 
 
-def test_a_short_message_has_no_gist_to_compare(app):
-    assert GistMatcher(app.knowledge.local_embedder).gist(f"We moved house. {CARDS}") is None
+@pytest.mark.parametrize(
+    "message", [f"We moved house. {CARDS}", COTTAGE.format(SHOWER), COTTAGE.format(HOW_LONG)]
+)
+def test_a_short_or_vague_message_has_no_gist_to_compare(app, message):
+    assert GistMatcher(app.knowledge.local_embedder).gist(message) is None
+
+
+def test_a_short_message_still_gets_the_answer_to_a_vague_question(app):
+    assert reply_to(app, CHARGE, CHARGE).text == f"{ANSWER} [1]"
 
 
 def test_no_gist_is_read_until_there_is_an_answer_to_use(app, monkeypatch):
