@@ -134,13 +134,13 @@ def test_a_refused_section_closes_the_gap_once_something_is_added_to_it(demo):
 
 @pytest.fixture
 def searched(demo, monkeypatch):
-    queries, find = [], demo.analytics._find
+    queries, find = [], demo.analytics._best_passage
 
     def noting(query, scope):
         queries.append(query)
         return find(query, scope)
 
-    monkeypatch.setattr(demo.analytics, "_find", noting)
+    monkeypatch.setattr(demo.analytics, "_best_passage", noting)
     return queries
 
 
