@@ -9,6 +9,7 @@ const shown = choices();
 let usesKeys = false;
 let isSent = false;
 let timer = null;
+let lastFocused;
 
 function apply() {
   clearTimeout(timer);
@@ -38,13 +39,14 @@ form.addEventListener("keydown", () => {
 form.addEventListener("change", onChange);
 // The × of a search box fires no change event.
 form.elements.user.addEventListener("input", ({ target }) => target.value || onChange());
+form.addEventListener("focusin", ({ target }) => (lastFocused = target.name || lastFocused));
 form.addEventListener("focusout", ({ relatedTarget }) => {
   if (timer && !form.contains(relatedTarget)) apply();
 });
 form.addEventListener("submit", () => {
   clearTimeout(timer);
   isSent = true;
-  write("focus", form.querySelector("[name]:focus")?.name);
+  write("focus", lastFocused);
 });
 form.querySelector("a")?.addEventListener("click", () => {
   clearTimeout(timer);

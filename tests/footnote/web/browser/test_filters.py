@@ -61,6 +61,14 @@ def test_arrow_keys_pass_over_options_and_the_focus_stays(page):
     assert len(loads) == 1
 
 
+def test_tabbing_out_of_the_bar_applies_it_and_keeps_the_place(page):
+    user = page.get_by_label("User")
+    user.fill("maya")
+    user.press("Tab")
+    shows(page, 1)
+    expect(user).to_be_focused()
+
+
 def test_all_filters_are_cleared_at_once(page):
     clear = page.get_by_role("link", name="Clear filters")
     expect(clear).to_have_count(0)
