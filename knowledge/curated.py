@@ -14,6 +14,7 @@ from db.replay.questions import DraftState, ReplayedChannel, ReplayedQuestion
 from db.tickets import RESOLVED, Ticket, TicketEntry
 from db.visibility import Visibility
 from knowledge.access import PUBLIC, audience_name
+from knowledge.ids import digest
 from knowledge.markdown.blocks import blocks
 from knowledge.markdown.escaping import literal
 
@@ -131,14 +132,30 @@ class DraftReview:
         self._database = database
         self._channel = channel
 
-    def edit(self, texts: Mapping[int, tuple[str, str]]) -> None:
-        """Saves each draft's question and answer. They are checked only on approval."""
+    def edit(
+        self,
+        texts: Mapping[int, tuple[str, str]],
+        seen: Mapping[int, str] | None = None,
+        deciding: Collection[int] = (),
+    ) -> None:
+        """Saves each draft's question and answer. They are checked only on approval.
+
+        `seen` has the versions that the editor began from. A draft that somebody else has changed
+        since is left alone, and nothing is saved if this editor changed it too or is deciding it.
+        """
         with self._database.write() as session:
             for draft in self._waiting(session, texts):
-                question, answer = map(_tidied, texts[draft.id])
-                if (question, answer) != (draft.draft_question, draft.draft_answer):
-                    draft.draft_question, draft.draft_answer = question, answer
+                typed = draft_version(*texts[draft.id])
+                stored = draft_version(draft.draft_question, draft.draft_answer)
+                began = (seen or {}).get(draft.id, stored)
+                if typed != stored and began == stored:
+                    draft.draft_question, draft.draft_answer = map(_tidied, texts[draft.id])
                     draft.reviewed = True
+                elif typed != stored and (typed != began or draft.id in deciding):
+                    raise ConflictError(
+                        "A draft was changed while you had it open, so nothing was done. "
+                        "Compare it with your text, and try again to go ahead."
+                    )
 
     def approve(self, ids: Collection[int], audience: str | None = None) -> None:
         """Approves all or none. Without an audience, they stay among the channel's readers."""
@@ -178,6 +195,10 @@ class DraftReview:
             asker_id=draft.asker_id,
             contributor_ids=sorted(author.user for author in draft.authors),
         )
+
+
+def draft_version(question: str, answer: str) -> str:
+    return digest(_tidied(question), _tidied(answer))
 
 
 def as_markdown(newest_first: list[CuratedAnswer]) -> str:

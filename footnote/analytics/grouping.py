@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from db.analytics import topics
 from db.analytics.topics import CitedDocument, TopicQuestion
 from db.conversations import Exchange
+from db.curated import DOCUMENT
 from db.engine.database import Database
 from db.feedback import verdicts_on
 from knowledge.encoders import Embedder, Vectors, unit_length
@@ -183,13 +184,22 @@ def _store_question(session: Session, exchange: Exchange, topic_id: int | None) 
             nearest_section=nearest.get("section"),
         )
     )
-    cited = {(source["document"], source.get("section")) for source in exchange.sources}
-    source_of = {
-        each["document"]: each.get("source", "")
-        for each in reversed(exchange.trace.get("sections", []))
-        if (each["document"], each["section"]) in cited
-    }
     session.add_all(
-        CitedDocument(exchange_id=exchange.id, document=each, source_id=source_of.get(each, ""))
-        for each in {document for document, _ in cited}
+        CitedDocument(exchange_id=exchange.id, document=name, source_id=source_id)
+        for name, source_id in _cited_documents(exchange).items()
     )
+
+
+def _cited_documents(exchange: Exchange) -> dict[str, str]:
+    """Each one's source id. An earlier release's trace has none, so only a sole source is known."""
+    sources = exchange.provenance.get("sources", ())
+    sole = sources[0] if len(sources) == 1 else ""
+    traced = {
+        (each["document"], each["section"]): each.get("source", sole)
+        for each in reversed(exchange.trace.get("sections", []))
+        if not DOCUMENT.fullmatch(each["document"])
+    }
+    return {
+        each["document"]: traced.get((each["document"], each.get("section")), "")
+        for each in exchange.sources
+    }

@@ -17,7 +17,7 @@ from footnote.web.auth.members import Role
 from footnote.web.context import PageContext
 from footnote.web.pages.common import known_audiences
 from footnote.web.routes import ID, Change, Routes, TemplatePage, form, page
-from knowledge.curated import DraftReview
+from knowledge.curated import DraftReview, draft_version
 from pipelines.retrieval.gist import gist_of
 
 _DECISIONS = {"approve": "Approved", "discard": "Discarded"}
@@ -52,7 +52,15 @@ def question_list(context: PageContext) -> TemplatePage:
 
 
 def draft_list(context: PageContext) -> TemplatePage:
-    return _listing(context, "replay_drafts", "drafts", audiences=known_audiences(context))
+    """After a refusal it keeps only the text that was edited, so the rest is up to date."""
+    seen = _seen(context)
+    edited = {
+        each: texts
+        for each, texts in _typed(context).items()
+        if draft_version(*texts) != seen.get(each)
+    }
+    values = {"audiences": known_audiences(context), "edited": edited, "seen": seen}
+    return _listing(context, "replay_drafts", "drafts", version_of=draft_version, **values)
 
 
 def review(context: PageContext) -> Change:
@@ -60,13 +68,8 @@ def review(context: PageContext) -> Change:
     with context.app.database.read() as session:
         found = _channel(session, context)
     drafts, action = DraftReview(context.app.database, found), context.field("action")
-    drafts.edit(
-        {
-            each: (context.field(f"question-{each}"), context.field(f"answer-{each}"))
-            for each in _ids(context, "answer")
-        }
-    )
     chosen, saved = _ids(context, "chosen"), f"Saved the drafts of replay {found.id}"
+    drafts.edit(_typed(context), _seen(context), chosen if action in _DECISIONS else ())
     try:
         if action in _DECISIONS and not chosen:
             raise FootnoteError(f"Select the drafts to {action}.")
@@ -118,6 +121,19 @@ def _channel(session: Session, context: PageContext) -> ReplayedChannel:
 def _may_see(context: PageContext, replayed: ReplayedChannel) -> bool:
     """A replay holds the bot's replies, and also what people wrote among the channel's readers."""
     return all(map(context.member.sees.admits, (replayed.audiences, replayed.draft_audiences)))
+
+
+def _typed(context: PageContext) -> dict[int, tuple[str, str]]:
+    return {
+        each: (context.field(f"question-{each}"), context.field(f"answer-{each}"))
+        for each in _ids(context, "answer")
+    }
+
+
+def _seen(context: PageContext) -> dict[int, str]:
+    """Each draft's version when the page was loaded."""
+    pairs = re.findall(r"([0-9]{1,9}):(\w+)", context.field("versions"))
+    return {int(each): version for each, version in pairs}
 
 
 def _ids(context: PageContext, prefix: str) -> list[int]:

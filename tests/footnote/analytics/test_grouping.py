@@ -94,7 +94,9 @@ def test_the_query_of_a_message_with_files_is_never_its_words_alone():
 
 def test_a_gap_is_searched_for_with_the_whole_message(demo, monkeypatch):
     searched = []
-    monkeypatch.setattr(demo.analytics, "_best_passage", lambda q, _: searched.append(q) or (None, False))
+    monkeypatch.setattr(
+        demo.analytics, "_best_passage", lambda q, _: searched.append(q) or (None, False)
+    )
     store(demo, COTTAGE.format(CARDS))
     publish(demo, "showroom.md", "# Showroom\n\nIt opens at nine.\n")
     demo.analytics.refresh()

@@ -59,7 +59,7 @@ def test_filters_narrow_conversations_and_negative_feedback_leads(visit, make_ap
     store(app, "slack", platform="slack", channel="C1", user="U1", user_name="Bob")
     store(app, "newest", channel="C2")
     visitor = visit(app).log_in()
-    assert texts(visitor.get("/documents"), ".bars li") == ["lamp.md 1", "lamp.md 1"]
+    assert texts(visitor.get("/documents"), ".bars li") == ["lamp.md (removed) 1"] * 2
 
     for query, expected in {
         "": "disliked newest slack",

@@ -2,7 +2,7 @@ import pytest
 from sqlalchemy import text
 
 from footnote.web.context import PAGE_SIZE
-from tests.footnote.web.helpers import replayed, store_replay, texts
+from tests.footnote.web.helpers import hidden_fields, replayed, store_replay, texts
 
 DRAFTS = "/replay/1/drafts"
 
@@ -124,3 +124,20 @@ def test_a_full_page_of_the_longest_drafts_is_approved_and_the_next_follows(visi
     multipart = {name: (None, value) for name, value in form.items()}
     assert visitor.post(DRAFTS, files=multipart).status_code == 303
     assert texts(visitor.get(DRAFTS), "[name^=question]") == [f"q{PAGE_SIZE}"]
+
+
+def test_a_page_that_was_left_open_undoes_nobodys_edit(visit, app):
+    store_replay(app, replayed("Desks?", "No."), replayed("Cards?", "Yes."))
+    visitor, path = visit(app).log_in(), "/replay/1/drafts"
+    stale = hidden_fields(visitor.get(path)) | {"action": "save"}
+    stale |= {"question-1": "Desks?", "answer-1": "No.", "question-2": "Cards?", "answer-2": "Yes."}
+    visitor.submit(path, **stale | {"answer-1": "Hers."})
+    visitor.submit(path, **stale | {"answer-2": "His."})
+    assert sorted(texts(visitor.get(path), "[name^=answer]")) == ["Hers.", "His."]
+
+    assert (
+        visitor.submit(path, **stale | {"action": "approve", "chosen-1": "on"}).status_code == 409
+    )
+    warned = visitor.submit(path, **stale | {"answer-1": "Mine."})
+    assert warned.status_code == 409
+    assert all(each in warned.text for each in (">Mine.<", ">His.<", "Desks?\n\nHers."))

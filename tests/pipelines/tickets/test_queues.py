@@ -5,6 +5,7 @@ from sqlalchemy import select
 
 from db import tickets
 from db.analytics.filters import Filters
+from db.analytics.ticket_lists import queued_tickets
 from db.common.errors import FootnoteError
 from db.conversations import Dialogue
 from db.delivery.outbox import OutboxMessage
@@ -61,7 +62,7 @@ def test_a_confidential_ticket_reaches_no_webhook_list_or_curated_answer(app):
     with app.database.read() as session:
         assert set(session.scalars(select(OutboxMessage.destination))) == {"slack"}
         assert tickets.all_tickets(session) == tickets.waiting_tickets(session) == []
-        assert tickets.queued_tickets(session, Filters(), slice(0, 9)) == []
+        assert queued_tickets(session, Filters(), slice(0, 9)) == []
         assert len(tickets.all_tickets(session, queue="hr")) == 2
 
 

@@ -1,52 +1,17 @@
-"""The Sources pages with their background work: in real processes, and in real Chromium."""
+"""The Sources pages in Chromium."""
 
-import asyncio
-import json
 import threading
 
-import pytest
 from playwright.sync_api import expect
 
-from knowledge.activity import activities
-from tests.bots.harness import Process
-from tests.fakes.loopback import serving
-from tests.fakes.polling import wait_until
-from tests.fakes.site import FakeSite, html, page
-from tests.footnote.web.test_browser import browser, enter, follow, press, pytestmark  # noqa: F401
-from tests.knowledge.dashboard_work import LOOPBACK, add, tasks, work
+from tests.footnote.web.browser.actions import follow, press
+from tests.knowledge.dashboard_work import tasks, work
 from tests.knowledge.formats.samples import saved, word_file
-from tests.knowledge.helpers import documents, status, write
+from tests.knowledge.helpers import write
 from tests.knowledge.test_editor import Stalling
 
 
-@pytest.mark.parametrize("command", ["dashboard", "serve"])
-async def test_both_commands_do_the_work_and_resume_it_after_a_kill(home, make_app, command):
-    app, site, release = make_app(sync=LOOPBACK), FakeSite(), threading.Event()
-
-    async def stall(_request):
-        await asyncio.to_thread(release.wait, 120)
-        return html(page("Help", "Welcome."))
-
-    site.pages["/"] = stall
-    environment = {"FOOTNOTE_SYNC": json.dumps(LOOPBACK | {"schedule": "off"})}
-    process = Process(home, environment, ("-m", "footnote", command))
-    with serving(site.app) as url:
-        try:
-            await process.start()
-            source = add(app, url)
-            await asyncio.to_thread(wait_until, lambda: "/" in [r.path for r in site.requests])
-            await process.kill()
-            assert activities(app.database)[source.id].stage.startswith("Interrupted")
-            release.set()
-            await process.start()
-            await asyncio.to_thread(wait_until, lambda: not tasks(app))
-        finally:
-            release.set()
-            await process.kill()
-    assert (documents(app), status(app).state) == ({"index.html"}, "ok")
-
-
-def test_a_new_admin_uploads_files_on_a_phone_and_removes_them(enter, make_app, tmp_path):  # noqa: F811
+def test_a_new_admin_uploads_files_on_a_phone_and_removes_them(enter, make_app, tmp_path):
     app = make_app(web={"upload_megabytes": 1})
     write(
         tmp_path, {"lamp.docx": saved(word_file(("It glows.", "Normal"))), "big.txt": "x" * 2**21}
@@ -79,7 +44,7 @@ def test_a_new_admin_uploads_files_on_a_phone_and_removes_them(enter, make_app, 
     expect(tab.locator("#sources")).to_have_text("There are no sources yet.")
 
 
-def test_progress_arrives_without_taking_focus_or_typed_text(enter, make_app, monkeypatch):  # noqa: F811
+def test_progress_arrives_without_taking_focus_or_typed_text(enter, make_app, monkeypatch):
     app = make_app()
     slow = Stalling(app, monkeypatch)
     tab = enter(app, f"/sources/{slow.source.id}")

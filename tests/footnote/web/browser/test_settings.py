@@ -2,11 +2,11 @@
 
 from playwright.sync_api import expect
 
+from tests.footnote.web.browser.actions import press
 from tests.footnote.web.settings_forms import learn_channels
-from tests.footnote.web.test_browser import browser, enter, press, pytestmark  # noqa: F401
 
 
-def test_a_channel_and_a_queue_are_set_up_by_their_labels(enter, make_app):  # noqa: F811
+def test_a_channel_and_a_queue_are_set_up_by_their_labels(enter, make_app):
     app = make_app(slack={"channels": {"CHELP": {"tone": "formal"}}})
     learn_channels(app, help={}, it={"is_private": True})
     page = enter(app, "/channels")

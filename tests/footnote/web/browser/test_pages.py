@@ -1,10 +1,7 @@
 """The everyday tasks of staff, from start to end, in real headless Chromium."""
 
-# ruff: noqa: F811
-
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from footnote.demo.replay import replay, script
@@ -12,10 +9,8 @@ from footnote.demo.sample import load_company
 from pipelines.messages import Asker
 from tests.footnote.traffic import ask, store, vote
 from tests.footnote.web.browser.actions import follow, press
-from tests.footnote.web.browser.chromium import CHROMIUM, browser, enter  # noqa: F401
 from tests.footnote.web.helpers import replayed, store_replay
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="There is no chromium on PATH.")
 PAGES = [
     *("/", "/questions", "/gaps", "/gaps/1", "/conversations", "/exchanges/1", "/documents"),
     *("/tickets", "/tickets/T-1", "/answers", "/answers/1", "/chat"),
