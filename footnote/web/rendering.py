@@ -21,8 +21,8 @@ from knowledge.curated import reach_of
 class _SafeMarkdown(MarkdownIt):
     """Markdown without HTML or images, and with only web and mailto links."""
 
-    def __init__(self) -> None:
-        super().__init__("js-default", {"breaks": True})
+    def __init__(self, *, breaks: bool) -> None:
+        super().__init__("js-default", {"breaks": breaks})
         self.disable(["image", "reference"])
 
     def validateLink(self, url: str) -> bool:  # noqa: N802
@@ -32,7 +32,8 @@ class _SafeMarkdown(MarkdownIt):
 class TemplateRenderer:
     def __init__(self, zone: tzinfo | None, navigation: Sequence[PageRoute]) -> None:
         self._zone = zone
-        markdown = _SafeMarkdown()
+        # In chat a new line is meant. In a file it is only where the text was wrapped.
+        message, document = _SafeMarkdown(breaks=True), _SafeMarkdown(breaks=False)
         self._templates = Environment(
             loader=PackageLoader("footnote.web"),
             autoescape=True,
@@ -49,7 +50,8 @@ class TemplateRenderer:
         )
         self._templates.tests.update(web_address=is_web_address)
         self._templates.filters.update(
-            markdown=lambda text: Markup(markdown.render(text)),
+            markdown=lambda text: Markup(message.render(text)),
+            document_markdown=lambda text: Markup(document.render(text)),
             number="{:,}".format,
             percent="{:.0%}".format,
             counted=counted,
