@@ -136,7 +136,7 @@ async def time_pages(app: App, member: str) -> float:
     queries = ("period=30", "period=all", "period=all&platform=slack", "period=all&user=Person+7")
     paths = [f"{path}?{query}" for path in lists for query in queries]
     paths += [f"/conversations?period=all&{each}" for each in (f"topic={top}", "page=2000")]
-    paths += ["/conversations?period=all&resolution=unknown", f"/gaps/{top}", "/answers", "/chat"]
+    paths += ["/conversations?period=all&share=unknown", f"/gaps/{top}", "/answers", "/chat"]
     if member == "admin":
         paths += ["/exchanges/500", "/tickets/T-1", "/people"]
     claims = {"sub": member, "groups": [member]}

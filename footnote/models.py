@@ -6,6 +6,8 @@ from knowledge.settings import DEFAULT_EMBEDDING_MODEL
 from pipelines.attachments.secrets import token_scanner
 from pipelines.classifier.model import Classifier
 from pipelines.classifier.sensitivity import SensitivityModel
+from pipelines.classifier.sentence_roles import role_model
+from pipelines.classifier.vagueness import VaguenessModel
 from pipelines.settings import SearchSettings, VerifySettings
 
 if __name__ == "__main__":
@@ -14,4 +16,6 @@ if __name__ == "__main__":
     embedder = LocalEmbedder(DEFAULT_EMBEDDING_MODEL)
     for model in (Classifier, SensitivityModel):
         model(embedder)  # Trains it, and caches the weights.
+    VaguenessModel(embedder).probabilities(["Is it ready?"])
+    role_model()
     token_scanner()

@@ -112,11 +112,13 @@ class Server:
         if public and not await self.store.read(count_documents, audience=PUBLIC):
             log.warning(
                 "%s is on but no document is public, so it will decline everything. "
-                "Run: footnote ingest PATH --audience public",
+                "Add a source in the dashboard, or run: footnote ingest PATH --audience public",
                 public.name.title(),
             )
         elif not await self.store.read(count_documents):
-            log.warning("There are no documents yet. Run: footnote ingest PATH")
+            log.warning(
+                "There are no documents yet. Add them in the dashboard, or run footnote ingest."
+            )
 
 
 def _check_settings(fixed: Settings, in_force: InForce) -> None:

@@ -14,7 +14,8 @@ from footnote.settings import Settings
 _INTRODUCTION = """\
 # The settings that most people change. docs/settings.md lists all of them.
 # To use a line, remove its "# ". Ids and addresses are examples, and other values are defaults.
-# Tokens and keys belong in .env."""
+# Tokens and keys belong in .env. The dashboard can set staff and channels too, unless they are
+# set here."""
 _SHADOW_EXAMPLE = "One channel, by its id, in shadow mode. That needs a staff_channel."
 _DEFAULT = object()
 # What `footnote init` writes: by table, each setting with an example value or its default.

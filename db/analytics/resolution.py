@@ -1,10 +1,12 @@
 """What became of each question: resolved, handed to a person, or unknown."""
 
 from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 
 from sqlalchemy import ColumnElement, Text, and_, case, cast, extract, func, or_, select
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy.orm import Mapped, Session, aliased
 
 from db.analytics.filters import Filters
 from db.conversations import Exchange
@@ -25,6 +27,37 @@ class Resolution(StrEnum):
     UNKNOWN = "unknown"
 
 
+@dataclass(frozen=True)
+class Shares:
+    """How many questions were answered, and how many have each resolution."""
+
+    answered: int
+    resolutions: Counter[str]
+
+    @property
+    def questions(self) -> int:
+        return self.resolutions.total()
+
+
+def is_question() -> ColumnElement[bool]:
+    """A "yes" to a ticket is no further question. A request for one that comes first is."""
+    asked = aliased(Exchange)
+    asked_before = select(asked.id).where(
+        asked.conversation == Exchange.conversation,
+        _is_same_user(asked.user, Exchange.user),
+        asked.id < Exchange.id,
+        asked.outcome.in_(REAL_QUESTIONS),
+        _is_soon_after(asked.created_at, Exchange.created_at),
+    )
+    return and_(
+        Exchange.outcome.in_(REAL_QUESTIONS), ~and_(_opened_ticket(), asked_before.exists())
+    )
+
+
+def is_answered() -> ColumnElement[bool]:
+    return and_(Exchange.outcome.in_(ANSWERED), ~_opened_ticket())
+
+
 def resolution() -> ColumnElement[str]:
     """Each exchange has exactly one, so the figures add up."""
     liked = select(Vote.exchange_id).group_by(Vote.exchange_id).having(func.sum(Vote.value) > 0)
@@ -37,26 +70,35 @@ def resolution() -> ColumnElement[str]:
     )
 
 
-def resolutions(session: Session, filters: Filters) -> Counter[str]:
-    each = select(resolution().label("resolution"))
-    rows = each.where(filters.clause, Exchange.outcome.in_(REAL_QUESTIONS)).subquery()
-    query = select(rows.c.resolution, func.count()).group_by(rows.c.resolution)
-    return Counter(dict(session.execute(query).all()))
+def shares(session: Session, filters: Filters) -> Shares:
+    each = select(resolution().label("resolution"), is_answered().label("answered"))
+    rows = each.where(filters.clause, is_question()).subquery()
+    query = select(rows.c.resolution, func.count(), func.count(case((rows.c.answered, 1))))
+    counts = session.execute(query.group_by(rows.c.resolution)).all()
+    return Shares(sum(each[2] for each in counts), Counter({each[0]: each[1] for each in counts}))
 
 
 def _has_ticket_after() -> ColumnElement[bool]:
     """A confidential ticket does not count, since the figure would reveal it."""
     asked = aliased(Exchange)
-    waited = extract("epoch", Ticket.created_at) - extract("epoch", asked.created_at)
-    in_conversation = (
-        select(asked.id)
-        .join(Ticket, Ticket.conversation == asked.conversation)
-        # The concatenation keeps SQLite from reading all of each person's exchanges by their index.
-        .where(Ticket.user == asked.user + "")
-        .where(~Ticket.confidential, asked.created_at <= Ticket.created_at)
-        .where(waited <= _TICKET_WITHIN_SECONDS)
+    in_conversation = select(asked.id).join(Ticket, Ticket.conversation == asked.conversation)
+    return Exchange.id.in_(
+        in_conversation.where(
+            ~Ticket.confidential,
+            _is_same_user(asked.user, Ticket.user),
+            _is_soon_after(asked.created_at, Ticket.created_at),
+        )
     )
-    return Exchange.id.in_(in_conversation)
+
+
+def _is_same_user(indexed: Mapped[str], other: Mapped[str]) -> ColumnElement[bool]:
+    # The concatenation keeps SQLite from reading all of a person's exchanges by their index.
+    return indexed + "" == other
+
+
+def _is_soon_after(first: Mapped[datetime], then: Mapped[datetime]) -> ColumnElement[bool]:
+    waited = extract("epoch", then) - extract("epoch", first)
+    return and_(first <= then, waited <= _TICKET_WITHIN_SECONDS)
 
 
 def _opened_ticket() -> ColumnElement[bool]:

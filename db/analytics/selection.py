@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from db.analytics import gaps
 from db.analytics.filters import Filters
 from db.analytics.readable import readable
-from db.analytics.resolution import ANSWERED, REAL_QUESTIONS, resolution
+from db.analytics.resolution import ANSWERED, Resolution, is_answered, is_question, resolution
 from db.analytics.topics import CitedDocument, TopicQuestion
 from db.conversations import Exchange
 from db.feedback import DOWN, UP, Vote, judged, voted
@@ -22,16 +22,21 @@ RATINGS: dict[str, ColumnElement[bool]] = {
     "right": judged(right=True),
     "wrong": judged(right=False),
 }
+SHARES: dict[str, ColumnElement[bool]] = {
+    "answered": is_answered(),
+    **{each.value: and_(is_question(), resolution() == each.value) for each in Resolution},
+}
 
 
 @dataclass(frozen=True)
 class ExchangeSelection:
     """Further conditions on a list of exchanges, in addition to `Filters`."""
 
-    outcomes: tuple[str, ...] = ()
+    outcome: str = ""
     rating: str = ""
     """A key of RATINGS."""
-    resolution: str = ""
+    share: str = ""
+    """A key of SHARES."""
     topic: int = 0
     gap: str = ""
     """Only the topic's misses that are `open` or `closed`."""
@@ -45,12 +50,12 @@ class ExchangeSelection:
         return and_(within, *self._terms())
 
     def _terms(self) -> Iterator[ColumnElement[bool]]:
-        if self.outcomes:
-            yield Exchange.outcome.in_(self.outcomes)
+        if self.outcome:
+            yield Exchange.outcome == self.outcome
         if self.rating:
             yield RATINGS[self.rating]
-        if self.resolution:
-            yield Exchange.outcome.in_(REAL_QUESTIONS) & (resolution() == self.resolution)
+        if self.share:
+            yield SHARES[self.share]
         if self.topic:
             asked = select(TopicQuestion.exchange_id).where(gaps.in_topic(self.topic))
             misses = gaps.missed(closed=self.gap == "closed")

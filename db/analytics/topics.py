@@ -84,6 +84,23 @@ def newest_ungrouped_ids(session: Session, limit: int) -> list[int]:
     return sorted({*session.scalars(query.limit(limit)), *_ungrouped_wrong_ids(session)})
 
 
+def note_unanswered_before(session: Session, complaint: Exchange) -> None:
+    """Makes a miss of the last answer that the same person got in that conversation."""
+    earlier = (
+        select(TopicQuestion)
+        .join(Exchange)
+        .where(
+            Exchange.conversation == complaint.conversation,
+            Exchange.user == complaint.user,
+            Exchange.id < complaint.id,
+            TopicQuestion.topic_id.is_not(None),
+        )
+    )
+    last = session.scalar(earlier.order_by(Exchange.id.desc()).limit(1))
+    if complaint.conversation and last and last.answered:
+        last.unanswered = True
+
+
 def ungroup(session: Session, exchange_id: int) -> None:
     for table in (TopicQuestion, CitedDocument):
         session.execute(delete(table).filter_by(exchange_id=exchange_id))

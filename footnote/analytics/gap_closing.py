@@ -84,10 +84,11 @@ class GapCloser:
                     ids = [each.exchange_id for each in same]
                     gaps.update_misses(session, ids, closed_at=closed_at or started)
                 any_closed |= bool(answered)
-                give_up = not any_closed and tried >= _MOST_FAILED_WORDINGS
-                for untried in wordings[tried:] if give_up else ():
-                    # A closed one stays stale, and gets its own search next time.
-                    ids = [asked.exchange_id for asked, _ in untried if not asked.closed_at]
+                untried = [asked for each in wordings[tried:] for asked, _ in each]
+                is_hopeless = not any_closed and tried >= _MOST_FAILED_WORDINGS
+                # A closed one is always tried, since it may have to reopen.
+                if give_up := is_hopeless and not any(asked.closed_at for asked in untried):
+                    ids = [asked.exchange_id for asked in untried]
                     gaps.update_misses(session, ids, checked_at=started)
             yield
             if give_up:

@@ -159,7 +159,12 @@ def _nearest_rows(
 def is_question(exchange: Exchange) -> bool:
     if exchange.outcome in (Outcome.ACTED, Outcome.CLARIFIED):
         return len(words(exchange.question)) >= _SHORTEST_REQUEST
-    return exchange.outcome in (Outcome.ANSWERED, Outcome.DECLINED)
+    return exchange.outcome in (Outcome.ANSWERED, Outcome.DECLINED) and not _is_complaint(exchange)
+
+
+def _is_complaint(exchange: Exchange) -> bool:
+    """Such as "that did not help", which is about the question before it."""
+    return exchange.trace.get("declined_as") == "unhelpful"
 
 
 def _wording(exchange: Exchange) -> str:
@@ -169,6 +174,9 @@ def _wording(exchange: Exchange) -> str:
 def _store_question(session: Session, exchange: Exchange, topic_id: int | None) -> None:
     # No document would have prevented a model's failure, or a refusal to write code.
     not_a_gap = exchange.model_fault or exchange.trace.get("route") == Route.OUT_OF_SCOPE
+    if _is_complaint(exchange):
+        topics.note_unanswered_before(session, exchange)
+        not_a_gap = True
     nearest: dict[str, str] = next(iter(exchange.trace.get("sections", [])), {})
     session.add(
         TopicQuestion(

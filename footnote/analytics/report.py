@@ -9,7 +9,7 @@ from typing import Any
 from db.analytics import figures
 from db.analytics.figures import FeedbackTotals, Totals
 from db.analytics.filters import Filters
-from db.analytics.resolution import ANSWERED, Resolution, resolutions
+from db.analytics.resolution import ANSWERED, Resolution, shares
 from db.common.text import counted
 from db.engine.base import now
 from db.help_threads import BOT, PERSON, solved_counts
@@ -46,7 +46,7 @@ class Report:
         with app.database.read() as session:
             totals = figures.totals(session, period)
             feedback = figures.feedback(session, period, ANSWERED)
-            ends = resolutions(session, period)
+            ends = shares(session, period).resolutions
             waiting = waiting_tickets(session)
             solved = solved_counts(session, period)
         failing = [each for each in app.library.catalog.statuses() if each.failure]

@@ -20,8 +20,7 @@ def replay_and_serve(app: "App") -> None:
     from footnote.demo.replay import replay, script
 
     with typer.progressbar(list(script()), label="Replaying sample conversations") as lines:
-        for line in lines:
-            replay(app, line)
+        replay(app, lines)
     app.analytics.refresh()
     _serve(app)
 

@@ -58,7 +58,8 @@ def replay(
         if not app.live_settings.current().platform(platform.name).staff:
             _warn(
                 f"{platform.name}.staff is not set, so no reply counts as staff's, their own posts "
-                "count as questions, and only solved forum posts get a draft."
+                "count as questions, and only solved forum posts get a draft. "
+                "Choose staff on the dashboard's Staff page."
             )
         with progress_bar() as show:
             report = replay_channel(app, platform, name, days, again=again, on_progress=show)

@@ -59,7 +59,9 @@ def init(
         typer.echo(f"Wrote {name}.")
     if about and has_config:
         typer.echo(f"--about was not used. Set scope under [voice] in {CONFIG_FILE}.", err=True)
-    typer.echo("Next: footnote ingest PATH, put your tokens in .env, then footnote doctor.")
+    typer.echo(
+        "Next: put your tokens in .env, run footnote serve, and add sources in its dashboard."
+    )
 
 
 def doctor() -> None:

@@ -1,13 +1,14 @@
 """Fills the dashboard by putting sample conversations to the real assistant."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from db.conversations import Exchange
 from db.engine.base import now
 from db.feedback import DOWN, UP, cast_vote
+from db.tickets import STAFF, Ticket, ticket_by_key
 from footnote.app import App
 from knowledge.access import INTERNAL, PUBLIC, Scope
 from pipelines.messages import Asker, Place, Question
@@ -46,11 +47,23 @@ def script() -> Iterator[ScriptLine]:
         yield ScriptLine(question, age, _VOTES[vote[0]] if vote else None)
 
 
-def replay(app: App, line: ScriptLine) -> None:
-    """Asks a line and backdates its exchange. One that was replayed before only gets a new date."""
-    reply = app.assistant.answer(line.question)
+def replay(app: App, lines: Iterable[ScriptLine]) -> None:
+    """Asks the lines, and backdates them. One that was replayed before only gets a new date."""
+    # All are asked first, since an offer of a ticket would expire once it was backdated.
+    asked = [(line, app.assistant.answer(line.question).exchange_id) for line in lines]
     with app.database.write() as session:
-        exchange = session.get_one(Exchange, reply.exchange_id)
-        exchange.created_at = now() - line.age
-        if line.vote:
-            cast_vote(session, exchange.id, exchange.user, line.vote)
+        for line, exchange_id in asked:
+            exchange = session.get_one(Exchange, exchange_id)
+            exchange.created_at = now() - line.age
+            if line.vote:
+                cast_vote(session, exchange.id, exchange.user, line.vote)
+            if ticket := ticket_by_key(session, line.question.key or ""):
+                _backdate(ticket, exchange.created_at)
+
+
+def _backdate(ticket: Ticket, opened_at: datetime) -> None:
+    if all(entry.role != STAFF for entry in ticket.entries):
+        ticket.waiting_since = ticket.waiting_since and opened_at
+        ticket.created_at = opened_at
+        for entry in ticket.entries:
+            entry.created_at = opened_at

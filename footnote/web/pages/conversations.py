@@ -5,8 +5,7 @@ from urllib.parse import urlencode
 
 from db.analytics import gaps, selection
 from db.analytics.figures import votes_on
-from db.analytics.resolution import Resolution
-from db.analytics.selection import RATINGS, ExchangeSelection
+from db.analytics.selection import RATINGS, SHARES, ExchangeSelection
 from db.analytics.topics import TopicQuestion, exchanges_by_id
 from db.common.errors import FootnoteError
 from db.feedback import verdicts_on
@@ -85,9 +84,9 @@ def rated(context: PageContext) -> Download:
 
 def _selection(context: PageContext) -> ExchangeSelection:
     return ExchangeSelection(
-        outcomes=tuple(filter(None, context.query.get("outcome", "").split(","))),
+        outcome=context.query.get("outcome", ""),
         rating=_choice(context, "vote", RATINGS),
-        resolution=_choice(context, "resolution", Resolution),
+        share=_choice(context, "share", SHARES),
         topic=context.number("topic"),
         gap=_choice(context, "gap", ("open", "closed")),
         document=context.query.get("document", ""),
@@ -103,7 +102,7 @@ def _choice(context: PageContext, name: str, choices: Iterable[str]) -> str:
 
 def _described(context: PageContext, name: str) -> str:
     """For the audit log, which must not name an asker, since erasure does not reach it."""
-    shown = ("platform", "channel", "outcome", "vote", "resolution", "topic")
+    shown = ("platform", "channel", "outcome", "vote", "share", "topic")
     query = {"period": context.period} | {each: context.query.get(each, "")[:40] for each in shown}
     query["user"] = "one" if context.query.get("user") else ""
     return f"{name} ({urlencode({name: value for name, value in query.items() if value})})"

@@ -6,6 +6,7 @@ from aiohttp import web
 
 from db.conversations import Exchange
 from db.curated import CuratedAnswer
+from db.feedback import verdicts_on
 from footnote.analytics.grouping import title_of
 from footnote.web.auth.members import Role
 from footnote.web.context import PageContext
@@ -35,7 +36,10 @@ def new_answer(context: PageContext) -> TemplatePage:
     if exchange_id := context.number("exchange"):
         exchange = visible_exchange(context, exchange_id)
         question = title_of(exchange)
-        reply = without_citations(exchange.reply) if exchange.outcome == Outcome.ANSWERED else ""
+        with context.app.database.read() as session:
+            is_wrong = verdicts_on(session, [exchange.id]).get(exchange.id) is False
+        if exchange.outcome == Outcome.ANSWERED and not is_wrong:
+            reply = without_citations(exchange.reply)
     audiences = known_audiences(context)
     return TemplatePage("new_answer", question=question, reply=reply, audiences=audiences)
 

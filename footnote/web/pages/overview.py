@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import accumulate
 
 from db.analytics import figures
-from db.analytics.resolution import ANSWERED, REAL_QUESTIONS, resolutions
+from db.analytics.resolution import ANSWERED, REAL_QUESTIONS, shares
 from db.analytics.selection import ExchangeSelection, count_listed
 from db.analytics.ticket_lists import count_queued_tickets
 from db.engine.base import now
@@ -26,7 +26,7 @@ def overview(context: PageContext) -> TemplatePage:
         chart = timeline(session, filters, app.settings.analytics.timezone, now())
         counts = {
             "feedback": figures.feedback(session, filters, ANSWERED),
-            "resolutions": resolutions(session, filters),
+            "shares": shares(session, filters),
             "outcomes": figures.outcomes_by_topic(session, filters, [each.id for each in topics]),
             "rated": {
                 rating: count_listed(session, filters, ExchangeSelection(rating=rating))
@@ -44,8 +44,6 @@ def overview(context: PageContext) -> TemplatePage:
         context,
         "overview",
         totals=totals,
-        answered=sum(totals.outcomes[each] for each in ANSWERED),
-        asked=sum(totals.outcomes[each] for each in REAL_QUESTIONS),
         median=_percentile(latencies, 0.5),
         slow=_percentile(latencies, 0.95),
         chart=chart,

@@ -16,7 +16,7 @@ async function refresh() {
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   if (regions().some(isSelected)) return;
   for (const region of regions()) swap(region, page.getElementById(region.id));
-  status.textContent = isBusy() ? "" : "The work has ended.";
+  status.textContent = isBusy() ? "" : "Finished.";
 }
 
 function swap(region, fresh) {

@@ -186,3 +186,19 @@ def test_marks_are_labels_that_eval_judges_by(visit, demo):
         *(None, "gave the reply that was marked wrong", None, "declined, though answerable")
     ]
     assert measures(results)["wrong_again"] == 1
+
+
+def test_that_did_not_help_makes_a_gap_of_the_question_before_it(visit, demo):
+    for text in ("My thermostat shows error E47", "that did not help"):
+        ask(demo, text, conversation="c")
+    assert gaps(visit(demo).log_in()) == ["My thermostat shows error E47"]
+
+
+def test_every_wording_reopens_at_once(app, dana):
+    for end in ("", " here", " online", " at all", " too"):
+        store(app, f"Do you sell sofas{end}?")
+    assert len(gaps(dana)) == 1
+    dana.submit("/gaps/1/answer", **SOFAS)
+    assert gaps(dana) == []
+    dana.submit("/answers/1/publish", **SOFAS | {"audience": "hr"})
+    assert total(dana.get("/gaps?state=closed")) == 0

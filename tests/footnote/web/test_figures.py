@@ -42,6 +42,8 @@ def busy(make_app):
     app.desk.open_from_exchange(then_ticket, Asker("ann"))
     store(app, "after-the-ticket", "answered", conversation="dm")
     store(app, "get-me-a-person", "acted", tools=["create_ticket"])
+    app.desk.open_from_exchange(store(app, "declined-then-yes", conversation="t"), Asker("ann"))
+    store(app, "yes-please", "acted", conversation="t", tools=["create_ticket"])
     solved(app, "solved", "bot")
     solved(app, "solved-by-a-person", "person")
     vote(app, store(app, "disliked", "answered"))
@@ -62,17 +64,22 @@ def test_each_question_is_resolved_handed_over_or_unknown(visit, busy):
         for name, link in zip(SHARES, links(overview, "#shares a"), strict=True)
     }
     assert listed["resolved"] == {"liked", "liked-long-before", "solved"}
-    assert listed["handed"] == {"liked-then-ticket", "get-me-a-person", "solved-by-a-person"}
-    assert texts(overview, "#shares a") == ["9 of 13", "3 of 13", "3 of 13", "7 of 13"]
+    assert listed["handed"] == {
+        "liked-then-ticket",
+        "get-me-a-person",
+        "declined-then-yes",
+        "solved-by-a-person",
+    }
+    assert texts(overview, "#shares a") == ["8 of 14", "3 of 14", "4 of 14", "7 of 14"]
     assert "Helped" not in overview.text
     assert Report.of(busy, Filters()).as_json()["resolutions"] == {
         "resolved": 3,
-        "handed": 3,
+        "handed": 4,
         "unknown": 7,
     }
 
     visitor.submit("/exchanges/1/mark", verdict="wrong")
-    assert texts(visitor.get("/"), "#shares a")[1] == "2 of 13"
+    assert texts(visitor.get("/"), "#shares a")[1] == "2 of 14"
 
 
 @pytest.mark.both_databases
@@ -93,8 +100,8 @@ def test_every_count_that_is_a_link_matches_its_list(visit, busy, query):
 def test_questions_and_the_overview_count_the_same_declines(visit, busy):
     visitor = visit(busy).log_in()
     declined = texts(visitor.get("/questions"), ".badge.declined")
-    assert sum(int(each.split()[0]) for each in declined) == 3
-    assert "declined 3" in texts(visitor.get("/"), ".bars li")
+    assert sum(int(each.split()[0]) for each in declined) == 4
+    assert "declined 4" in texts(visitor.get("/"), ".bars li")
 
 
 @pytest.mark.both_databases

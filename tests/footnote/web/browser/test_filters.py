@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from footnote.web.context import PAGE_SIZE
 from tests.footnote.traffic import store
 from tests.footnote.web.browser.actions import follow
 from tests.footnote.web.settings_forms import learn_channels
@@ -95,3 +96,14 @@ def test_a_filter_holds_on_the_way_to_an_item_and_back(page, section):
     follow(page, f"← {section}")
     expect(page.get_by_label("Platform")).to_have_value("slack")
     expect(page.locator(".title")).to_have_count(1)
+
+
+def test_the_link_back_returns_to_the_same_tab_and_page(page, app):
+    for number in range(PAGE_SIZE):
+        store(app, f"Question {number}")
+    follow(page, "Declined")
+    follow(page, "Next →")
+    follow(page, "Where is the office?")
+    follow(page, "← Conversations")
+    page.wait_for_url("**/conversations?outcome=declined&page=2")
+    expect(page.locator(".title")).to_have_count(2)

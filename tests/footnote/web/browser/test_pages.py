@@ -21,12 +21,12 @@ PAGES = [
 def test_the_demo_fills_a_dashboard_that_filters(enter, make_app):
     app, lines = make_app(), list(script())
     load_company(app)
-    for line in lines + lines:
-        replay(app, line)
+    replay(app, lines + lines)
     app.analytics.refresh()
     page = enter(app)
 
     expect(page.locator("#volume dd").first).to_have_text(str(len(lines)))
+    expect(page.locator(".alerts")).to_contain_text("2 tickets waiting")
     expect(page.locator(".rows .title").first).to_contain_text("gift card")
     assert page.locator(".chart rect").last.bounding_box()["height"] > 0
     page.get_by_label("Platform").select_option("slack")
