@@ -1,6 +1,7 @@
 """What became of each question: resolved, handed to a person, or unknown."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -58,24 +59,25 @@ def is_answered() -> ColumnElement[bool]:
     return and_(Exchange.outcome.in_(ANSWERED), ~_opened_ticket())
 
 
-def resolution() -> ColumnElement[str]:
+def has_resolution(resolution: Resolution) -> ColumnElement[bool]:
     """Each exchange has exactly one, so the figures add up."""
     liked = select(Vote.exchange_id).group_by(Vote.exchange_id).having(func.sum(Vote.value) > 0)
-    resolved = and_(or_(Exchange.id.in_(liked), _in_thread_solved_by(BOT)), ~judged(right=False))
+    helped = and_(or_(Exchange.id.in_(liked), _in_thread_solved_by(BOT)), ~judged(right=False))
     handed = or_(_has_ticket_after(), _opened_ticket(), _in_thread_solved_by(PERSON))
-    return case(
-        (handed, Resolution.HANDED.value),
-        (resolved, Resolution.RESOLVED.value),
-        else_=Resolution.UNKNOWN.value,
-    )
+    if resolution == Resolution.HANDED:
+        return handed
+    return and_(helped if resolution == Resolution.RESOLVED else ~helped, ~handed)
 
 
 def shares(session: Session, filters: Filters) -> Shares:
-    each = select(resolution().label("resolution"), is_answered().label("answered"))
-    rows = each.where(filters.clause, is_question()).subquery()
-    query = select(rows.c.resolution, func.count(), func.count(case((rows.c.answered, 1))))
-    counts = session.execute(query.group_by(rows.c.resolution)).all()
-    return Shares(sum(each[2] for each in counts), Counter({each[0]: each[1] for each in counts}))
+    # Counted side by side, since grouping would sort every row.
+    wanted = is_answered(), *map(has_resolution, (Resolution.RESOLVED, Resolution.HANDED))
+    counts = (func.count(case((each, 1))) for each in wanted)
+    query = select(func.count(Exchange.id), *counts).where(filters.clause, is_question())
+    row: Sequence[int] = session.execute(query).one()
+    questions, answered, resolved, handed = row
+    amounts = resolved, handed, questions - resolved - handed
+    return Shares(answered, +Counter(dict(zip(Resolution, amounts, strict=True))))
 
 
 def _has_ticket_after() -> ColumnElement[bool]:

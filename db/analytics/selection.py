@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from db.analytics import gaps
 from db.analytics.filters import Filters
 from db.analytics.readable import readable
-from db.analytics.resolution import ANSWERED, Resolution, is_answered, is_question, resolution
+from db.analytics.resolution import ANSWERED, Resolution, has_resolution, is_answered, is_question
 from db.analytics.topics import CitedDocument, TopicQuestion
 from db.conversations import Exchange
 from db.feedback import DOWN, UP, Vote, judged, voted
@@ -24,7 +24,7 @@ RATINGS: dict[str, ColumnElement[bool]] = {
 }
 SHARES: dict[str, ColumnElement[bool]] = {
     "answered": is_answered(),
-    **{each.value: and_(is_question(), resolution() == each.value) for each in Resolution},
+    **{each.value: and_(is_question(), has_resolution(each)) for each in Resolution},
 }
 
 
