@@ -77,7 +77,7 @@ def shares(session: Session, filters: Filters) -> Shares:
     row: Sequence[int] = session.execute(query).one()
     questions, answered, resolved, handed = row
     amounts = resolved, handed, questions - resolved - handed
-    return Shares(answered, +Counter(dict(zip(Resolution, amounts, strict=True))))
+    return Shares(answered, +Counter(dict(zip(map(str, Resolution), amounts, strict=True))))
 
 
 def _has_ticket_after() -> ColumnElement[bool]:

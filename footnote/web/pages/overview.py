@@ -1,13 +1,17 @@
 """The Overview page."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
+from typing import Any
 
 from db.analytics import figures
+from db.analytics.filters import Filters
 from db.analytics.resolution import ANSWERED, REAL_QUESTIONS, shares
 from db.analytics.selection import ExchangeSelection, count_listed
 from db.analytics.ticket_lists import count_queued_tickets
 from db.engine.base import now
+from footnote.app import App
 from footnote.web.context import PageContext
 from footnote.web.pages.common import filtered_page
 from footnote.web.pages.setup import remaining_steps
@@ -20,14 +24,14 @@ _LISTED = slice(5)
 def overview(context: PageContext) -> TemplatePage:
     app, filters = context.app, context.filters
     app.analytics.catch_up()
-    topics = app.analytics.topics(filters, _LISTED)
-    with app.database.read() as session:
+    # Ranking the groups is half of the work, and the database can do it meanwhile.
+    with ThreadPoolExecutor(1) as background, app.database.read() as session:
+        ranking = background.submit(_top_groups, app, filters)
         latencies = figures.latencies(session, filters, REAL_QUESTIONS)
         chart = timeline(session, filters, app.settings.analytics.timezone, now())
         counts = {
             "feedback": figures.feedback(session, filters, ANSWERED),
             "shares": shares(session, filters),
-            "outcomes": figures.outcomes_by_topic(session, filters, [each.id for each in topics]),
             "rated": {
                 rating: count_listed(session, filters, ExchangeSelection(rating=rating))
                 for rating in ("up", "down")
@@ -48,14 +52,20 @@ def overview(context: PageContext) -> TemplatePage:
         slow=_percentile(latencies, 0.95),
         chart=chart,
         series_of={outcome: name for name, outcomes in SERIES.items() for outcome in outcomes},
-        gaps=app.analytics.gaps(filters, _LISTED),
-        topics=topics,
         waiting_answers=sum(each.is_waiting for each in app.curated_answers.answers(member.sees)),
         failing=sum(bool(each.failure) for each in sources),
         overdue=sum(each.overdue and not each.failure for each in sources),
         steps=remaining_steps(app) if may_set_up and (is_unused or not sources) else [],
         **counts,
+        **ranking.result(),
     )
+
+
+def _top_groups(app: App, filters: Filters) -> dict[str, Any]:
+    topics = app.analytics.topics(filters, _LISTED)
+    with app.database.read() as session:
+        outcomes = figures.outcomes_by_topic(session, filters, [each.id for each in topics])
+    return {"topics": topics, "outcomes": outcomes, "gaps": app.analytics.gaps(filters, _LISTED)}
 
 
 def _percentile(counts: Counter[int], share: float) -> int | None:
