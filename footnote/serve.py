@@ -41,6 +41,7 @@ class Server:
         self._health = StorageHealth(app.database, app.library.repair)
         self.stop = asyncio.Event()
         self.scheduler = new_scheduler()
+        self.runtime: ChatRuntime | None = None
         self._platforms = [each for each in settings.platforms() if each.is_on]
         self._connections = [
             each.connection(app.live_settings.of_platform(each.name, self.store), self.store)
@@ -74,7 +75,8 @@ class Server:
             await stack.enter_async_context(running_when_leading(self.scheduler, self.store))
             self._warm = True
             log.info("Serving on %s", address)
-            await ChatRuntime(self._connections, logged_in, self._services()).run(self.stop)
+            self.runtime = ChatRuntime(self._connections, logged_in, self._services())
+            await self.runtime.run(self.stop)
 
     def _services(self) -> Services:
         app, settings = self._app, self._app.settings

@@ -103,8 +103,9 @@ class Serving:
                 await platform.flush()
 
         async def is_idle():
-            # Through the server's own store, so that it comes after every write under way.
-            return not await self.server.store.read(unfinished)
+            # Behind the events that wait to be stored, and every write under way.
+            async with self.server.runtime._storing:
+                return not await self.server.store.read(unfinished)
 
         await until(is_idle)
 
