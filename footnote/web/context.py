@@ -1,6 +1,6 @@
 """The request data that is passed to every dashboard page."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
 from functools import cached_property
@@ -91,15 +91,18 @@ class PageContext(RequestContext):
             raise FootnoteError(f"The address has a bad {name}. It takes a whole number.")
         return int(text)
 
+    def choice(self, name: str, choices: Collection[str], default: str = "") -> str:
+        if (chosen := self.query.get(name)) and chosen not in choices:
+            raise FootnoteError(f"The address has a bad {name}. Use one of {', '.join(choices)}.")
+        return chosen or default
+
     @property
     def period(self) -> str:
-        return self.query.get("period") or "30"
+        return self.choice("period", PERIODS, "30")
 
     @cached_property
     def filters(self) -> Filters:
         """The filter bar's choices, within what the member may see."""
-        if self.period not in PERIODS:
-            raise FootnoteError(f"The address has a bad period. Use one of {', '.join(PERIODS)}.")
         since = None
         if self.period != "all":
             zone = self.app.settings.analytics.timezone

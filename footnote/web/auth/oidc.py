@@ -20,10 +20,6 @@ from footnote.web.auth.settings import OidcSettings
 _TIMEOUT_SECONDS = 10
 
 
-class ProviderError(FootnoteError):
-    """The provider cannot be reached, or its answer cannot be trusted."""
-
-
 class _Client(AsyncOAuth2Mixin[Any], AsyncOpenIDMixin, BaseApp[Any]):
     client_cls = AsyncOAuth2Client
 
@@ -99,4 +95,4 @@ def _provider_errors() -> Iterator[None]:
     try:
         yield
     except (AuthlibBaseError, HTTPError, RuntimeError, TypeError, ValueError) as error:
-        raise ProviderError(f"Single sign-on failed: {error or type(error).__name__}") from error
+        raise FootnoteError(f"Single sign-on failed: {error or type(error).__name__}") from error

@@ -1,6 +1,5 @@
 """The Conversations page, the trace of one exchange, and their exports."""
 
-from collections.abc import Iterable
 from urllib.parse import urlencode
 
 from db.analytics import gaps, selection
@@ -85,19 +84,13 @@ def rated(context: PageContext) -> Download:
 def _selection(context: PageContext) -> ExchangeSelection:
     return ExchangeSelection(
         outcome=context.query.get("outcome", ""),
-        rating=_choice(context, "vote", RATINGS),
-        share=_choice(context, "share", SHARES),
+        rating=context.choice("vote", RATINGS),
+        share=context.choice("share", SHARES),
         topic=context.number("topic"),
-        gap=_choice(context, "gap", ("open", "closed")),
+        gap=context.choice("gap", ("open", "closed")),
         document=context.query.get("document", ""),
         source=context.query.get("source", ""),
     )
-
-
-def _choice(context: PageContext, name: str, choices: Iterable[str]) -> str:
-    if (chosen := context.query.get(name, "")) not in ("", *choices):
-        raise FootnoteError(f"The address has a bad {name}. Use one of {', '.join(choices)}.")
-    return chosen
 
 
 def _described(context: PageContext, name: str) -> str:

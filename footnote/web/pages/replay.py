@@ -45,9 +45,7 @@ def channel(context: PageContext) -> TemplatePage:
 
 
 def question_list(context: PageContext) -> TemplatePage:
-    selection = context.query.get("show") or "all"
-    if selection not in figures.SELECTIONS:
-        raise FootnoteError(f"The address has a bad show. Use {', '.join(figures.SELECTIONS)}.")
+    selection = context.choice("show", figures.SELECTIONS, "all")
     return _listing(context, "replay_questions", selection)
 
 

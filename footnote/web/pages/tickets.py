@@ -56,29 +56,29 @@ def claim(context: PageContext) -> Change:
 
 
 def reply(context: PageContext) -> Change:
-    return _change(context, "Replied to", _send_reply(context))
+    return _change(context, "Replied to", _send_reply(context, _ticket(context)))
 
 
 def resolve(context: PageContext) -> Change:
-    ticket_id = _ticket(context).id
+    found = _ticket(context)
     if replied := bool(context.field("text").strip()):
-        _send_reply(context)
+        _send_reply(context, found)
     resolved = context.app.desk.resolve(
-        ticket_id,
+        found.id,
         _staff(context),
         keep_last_reply=bool(context.field("reuse")) and not replied,
-        seen=None if replied else _seen(context),
+        seen=None if replied else _seen(context, found),
     )
     return _change(context, "Replied to and resolved" if replied else "Resolved", resolved)
 
 
-def _send_reply(context: PageContext) -> Ticket:
+def _send_reply(context: PageContext, found: Ticket) -> Ticket:
     return context.app.desk.reply(
-        _ticket(context).id,
+        found.id,
         _staff(context),
         context.field("text").replace("\r\n", "\n").strip(),
         reuse=bool(context.field("reuse")),
-        seen=_seen(context),
+        seen=_seen(context, found),
     )
 
 
@@ -89,10 +89,10 @@ def _ticket(context: PageContext) -> Ticket:
     return found
 
 
-def _seen(context: PageContext) -> Seen:
+def _seen(context: PageContext, current: Ticket) -> Seen:
     """The ticket as the form's page showed it. A form that does not say is taken to be fresh."""
     if "assignee" not in context.form:
-        return Seen(_ticket(context).assignee, None)
+        return Seen(current.assignee, None)
     last = context.field("last_entry")
     return Seen(context.field("assignee") or None, int(last[:18]) if last.isdecimal() else None)
 
