@@ -31,8 +31,7 @@ class ViewRunner:
     def route(self, route: PageRoute | FormRoute) -> web.RouteDef:
         if isinstance(route, FormRoute):
             return web.post(route.path, self._guard.protect(route, partial(self._submit, route)))
-        handler = self._guard.protect(route, partial(self._show, route))
-        return web.get(route.path, handler, allow_head=False)
+        return web.get(route.path, self._guard.protect(route, partial(self._show, route)))
 
     @web.middleware
     async def missing_pages(self, request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -101,6 +100,8 @@ class ViewRunner:
         disposition = content_disposition_header("attachment", filename=download.name)
         headers = {"Content-Type": download.content_type, "Content-Disposition": disposition}
         response = web.StreamResponse(headers=headers)
+        if request.method == "HEAD":
+            return response
         following = partial(next, download.pieces, None)
         # Before the headers go, so that a failing database still gets its error page.
         piece = await self._threads.run(following)

@@ -77,6 +77,7 @@ def _send_reply(context: PageContext, found: Ticket) -> Ticket:
         found.id,
         _staff(context),
         context.field("text").replace("\r\n", "\n").strip(),
+        key=f"dashboard:{context.field('key')}" if context.field("key") else None,
         reuse=bool(context.field("reuse")),
         seen=_seen(context, found),
     )

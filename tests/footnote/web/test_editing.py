@@ -202,3 +202,9 @@ def test_every_wording_reopens_at_once(app, dana):
     assert gaps(dana) == []
     dana.submit("/answers/1/publish", **SOFAS | {"audience": "hr"})
     assert total(dana.get("/gaps?state=closed")) == 0
+
+
+def test_a_reply_with_a_key_arrives_once_whatever_came_between(app, dana, ticket):
+    for text, key in (("First", "a"), ("Second", "b"), ("First", "a")):
+        dana.submit(f"{ticket}/reply", text=text, key=key)
+    assert replies(app) == ["First", "Second"]

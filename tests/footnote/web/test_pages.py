@@ -170,3 +170,11 @@ def test_a_source_that_left_files_out_is_not_shown_as_ok(visit, make_app, tmp_pa
     page = visit(app).log_in().get("/sources")
     assert texts(page, "#sources .badge")[0] == "incomplete"
     assert "1 file in other formats not read: 1 .<b>" in texts(page, "#sources .also")
+
+
+def test_pages_and_downloads_answer_head(visit, make_app):
+    visitor = visit(make_app())
+    assert visitor.head("/").status_code == 303
+    visitor.log_in()
+    for path in ("/answers.md", "/", "/rated.jsonl", "/tickets"):
+        assert visitor.head(path).status_code == 200
